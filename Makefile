@@ -1,0 +1,30 @@
+# Every target sets up what it needs, inside this folder.
+PYTHON ?= python3
+UV := .tools/bin/uv
+RUN := $(UV) run --quiet --locked
+
+.PHONY: run demo test test-clients lint
+
+run: $(UV)
+	$(RUN) --no-dev tool-gateway serve $(ARGS)
+
+demo: $(UV)
+	$(RUN) --no-dev tool-gateway demo
+
+test: $(UV)
+	$(RUN) --all-extras pytest -n auto --ignore tests/clients $(ARGS)
+
+# Agent frameworks and Claude Code against the gateway. Needs Node.js 20 or later.
+test-clients: $(UV)
+	npm ci --prefix tests/clients
+	$(RUN) --all-extras --group clients pytest -n auto tests/clients $(ARGS)
+
+lint: $(UV)
+	$(RUN) ruff check .
+	$(RUN) ruff format --check .
+	$(RUN) --all-extras mypy
+	$(RUN) lint-imports
+
+$(UV):
+	$(PYTHON) -m venv .tools
+	.tools/bin/pip install --quiet "uv>=0.13,<0.14"

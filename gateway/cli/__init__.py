@@ -1,0 +1,31 @@
+"""The `tool-gateway` command. Each subcommand is a file of that name, imported only when it is used."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from gateway.errors import SetupError
+
+_COMMANDS = ["serve", "demo", "check"]
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return _COMMANDS
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        return getattr(import_module(f"gateway.cli.{name}"), name) if name in _COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except SetupError as error:
+            click.echo(str(error), err=True)
+            ctx.exit(2)
+
+
+@click.group(cls=_Commands)
+@click.version_option(package_name="tool-gateway")
+def main() -> None:
+    """A reverse proxy for Claude's Messages API that checks every tool call against a policy."""

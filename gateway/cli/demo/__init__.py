@@ -1,0 +1,103 @@
+"""A scripted upstream, the real gateway and a client, all on loopback."""
+
+import json
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+import httpx
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+from starlette.types import ASGIApp
+
+from gateway.cli.demo.model import TOOLS, scripted_model
+from gateway.config import Config, UpstreamConfig
+from gateway.messages.strict_json import Json
+from gateway.policy import load_policy
+from gateway.proxy.app import create_app
+from gateway.proxy.server import create_server, listen, url_of
+from gateway.proxy.services import Services
+
+_CALLS = [
+    'get_weather {"city": "Chennai"}',
+    'search_courses {"level": "beginner"}',
+    'delete_course {"id": 7}',
+    'get_enrollments {"user_id": "123"}',
+    'refund {"amount": 500, "currency": "GBP"}',
+    'refund {"amount": 40, "currency": "EUR"}',
+]
+_SHOWN = {"allow": ("allowed", "green"), "flag": ("flagged", "yellow"), "deny": ("denied", "red")}
+_MOST_TURNS = 5
+
+
+@click.command()
+def demo() -> None:
+    """Show calls being allowed, flagged and denied. Needs no key."""
+    heard: list[str | list[Json]] = []
+    policy = load_policy(Path(__file__).with_name("policy.yaml"))
+    console = Console(highlight=False)
+    with (
+        _running(scripted_model(heard)) as upstream,
+        _running(create_app(Services(Config(upstream=UpstreamConfig(url=upstream)), policy))) as gateway,
+        httpx.Client(base_url=gateway, trust_env=False) as client,
+    ):
+        console.print("[bold]A scripted model makes these calls, through the real gateway")
+        console.print(_decisions(client))
+        console.print("[bold]An agent reads why its call was denied, and corrects it\n")
+        console.print(_agent_loop(client, heard))
+
+
+def _decisions(client: httpx.Client) -> Table:
+    table = Table("Call", "Decision", "Why", box=box.HORIZONTALS, show_lines=True)
+    for call in _CALLS:
+        reply = _ask(client, [{"role": "user", "content": call}], "notice")
+        entry = reply["tool_gateway"]["calls"][0] if "tool_gateway" in reply else {"decision": "allow", "reasons": []}
+        table.add_row(Text(call), Text(*_SHOWN[entry["decision"]]), Text("\n".join(entry["reasons"])))
+    return table
+
+
+def _agent_loop(client: httpx.Client, heard: list[str | list[Json]]) -> Table:
+    story = Table.grid(padding=(0, 2))
+    messages: list[Json] = [{"role": "user", "content": "Find me a first Django course."}]
+    story.add_row("user", messages[0]["content"])
+    for _ in range(_MOST_TURNS):
+        [block] = _ask(client, messages, "feedback")["content"]
+        match heard[-1]:
+            case [{"is_error": failed, "content": content}]:
+                story.add_row("gateway" if failed else "tool", Text(content, "red" if failed else "green"))
+        if block["type"] == "text":
+            story.add_row("model", Text(block["text"]))
+            break
+        # Like any agent framework, this one answers a tool that it does not know with an error, and goes on.
+        known = block["name"] == "search_courses"
+        name, shown = (
+            (block["name"], block["input"]) if known else (block["input"]["tool"], json.loads(block["input"]["input"]))
+        )
+        story.add_row("model", Text(f"{name} {json.dumps(shown)}"))
+        found = f"{block['input']['topic']} for Beginners" if known else "No such tool"
+        result = {"type": "tool_result", "tool_use_id": block["id"], "is_error": not known, "content": found}
+        messages += [{"role": "assistant", "content": [block]}, {"role": "user", "content": [result]}]
+    return story
+
+
+def _ask(client: httpx.Client, messages: list[Json], on_deny: str) -> Json:
+    request = {"model": "scripted", "max_tokens": 1024, "tools": TOOLS, "messages": messages}
+    response = client.post("/v1/messages", json=request, headers={"x-tool-gateway-on-deny": on_deny})
+    reply: Json = response.raise_for_status().json()
+    return reply
+
+
+@contextmanager
+def _running(app: ASGIApp) -> Iterator[str]:
+    listener, server = listen("127.0.0.1", 0), create_server(app)
+    thread = threading.Thread(target=server.run, args=([listener],))
+    thread.start()
+    try:
+        yield url_of(listener)
+    finally:
+        server.should_exit = True
+        thread.join()

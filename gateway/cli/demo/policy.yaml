@@ -1,0 +1,13 @@
+version: 1
+rules:
+  - {id: lookups, allow: [get_weather, search_courses]}
+  - id: own-enrollments
+    allow: get_enrollments
+    only_fields: []
+    message: The model may not pick a user.
+  - id: small-refunds
+    allow: refund
+    input:
+      amount: {min: 0, max: 100}
+      currency: [USD, EUR]
+  - {id: watch-refunds, flag: refund, message: Refunds are reviewed.}

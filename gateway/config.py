@@ -1,0 +1,83 @@
+"""The config file, and the settings that flags and variables lay over it."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, ByteSize, Field, ValidationError
+
+from gateway.errors import SetupError
+from gateway.yamlfile import Model, Text, YamlFile
+
+STARTER_POLICY = Path(__file__).with_name("starter.yaml")
+
+
+def _check_url(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or " " in url:
+        raise ValueError("should be an http or https URL, such as https://api.anthropic.com")
+    if parts.query or parts.fragment or "@" in parts.netloc:
+        raise ValueError("should have no user name, query or fragment")
+    return url.rstrip("/")
+
+
+BaseUrl = Annotated[str, AfterValidator(_check_url)]
+Size = Annotated[ByteSize, Field(gt=0, strict=False)]
+Seconds = Annotated[float, Field(gt=0)]
+Port = Annotated[int, Field(ge=0, le=65535)]
+
+
+class UpstreamConfig(Model):
+    url: BaseUrl | None = None
+
+
+class Caps(Model):
+    request_bytes: Size = ByteSize(32 * 2**20)
+    held_bytes: Size = ByteSize(16 * 2**20)
+    json_depth: Annotated[int, Field(ge=8, le=200)] = 200
+    upstream_silence_seconds: Seconds = 600
+    ping_seconds: Seconds = 10
+
+
+class Config(Model):
+    version: Literal[1] = 1
+    policy: Text = str(STARTER_POLICY)
+    host: Text = "127.0.0.1"
+    port: Port = 8080
+    upstream: UpstreamConfig = UpstreamConfig()
+    caps: Caps = Caps()
+
+
+_PATHS = ("policy",)
+
+
+def load_config(path: Path | None, overrides: dict[str, object]) -> Config:
+    """Read the file, if any. `overrides` maps a dotted setting to the value of its flag, or None if that is unset."""
+    settings: dict[str, object] = {}
+    if path:
+        file = YamlFile(path)
+        file.validate(Config)
+        settings = file.data
+        for name in _PATHS:
+            section, key = _find(settings, name)
+            if section.get(key, "-") != "-":
+                section[key] = str(path.parent / Path(str(section[key])).expanduser())
+    for name, value in overrides.items():
+        if value is not None:
+            section, key = _find(settings, name, create=True)
+            section[key] = value
+    try:
+        return Config.model_validate(settings)
+    except ValidationError as error:
+        first = error.errors()[0]
+        setting = ".".join(map(str, first["loc"]))
+        raise SetupError(f"{setting}: {first['msg'].removeprefix('Value error, ')}") from None
+
+
+def _find(settings: dict[str, object], name: str, create: bool = False) -> tuple[dict[str, object], str]:
+    outer, _, key = name.rpartition(".")
+    if not outer:
+        return settings, key
+    section = settings.setdefault(outer, {}) if create else settings.get(outer, {})
+    assert isinstance(section, dict)
+    return section, key

@@ -1,0 +1,80 @@
+"""What a request says that bears on judging its reply."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from gateway.errors import ApiError
+from gateway.messages import strict_json
+from gateway.messages.standin import restore
+from gateway.messages.strict_json import Json, objects, text_of
+from gateway.messages.tools import Tools
+
+
+@dataclass(slots=True)
+class Conversation:
+    tools: Tools = field(default_factory=Tools)
+    model: str | None = None
+    forces_tool: bool = False
+    denied_turns: int = 0
+    """How many turns at the end of the history had every call denied."""
+    threaded: bool = False
+    size: int = 0
+    """The bytes of request that this was read from: a bound on what it costs to keep."""
+
+
+Recall = Callable[[str], Conversation | None]
+"""Finds the conversation that led to the reply with this id."""
+
+
+def parse_request(body: bytes, depth: int) -> Json:
+    try:
+        request = strict_json.loads(body, depth)
+    except ValueError as error:
+        raise ApiError(400, f"the request body is not valid, unambiguous JSON: {str(error)[:200]}") from None
+    if not isinstance(request, dict):
+        raise ApiError(400, "the request body must be a JSON object")
+    return request
+
+
+def encode_request(request: Json) -> bytes:
+    try:
+        return strict_json.dumps(request)
+    except ValueError:
+        raise ApiError(400, "the request body holds a number that is too large") from None
+
+
+def restore_request(request: Json) -> set[str]:
+    """Undoes the stand-ins in a request's history, in place, and returns their ids."""
+    return restore(objects(request.get("messages")))
+
+
+def read_conversation(request: Json, denied: set[str], size: int, recall: Recall) -> Conversation:
+    conversation = Conversation(size=size)
+    match request.get("thread"):
+        case {"type": "continue", "previous_message_id": str(previous)}:
+            if not (earlier := recall(previous)):
+                message = "this thread cannot be continued; send the whole conversation again"
+                raise ApiError(404, message, code="thread_not_found")
+            conversation = Conversation(earlier.tools, earlier.model, size=earlier.size)
+    conversation.threaded = request.get("thread") is not None
+    conversation.model = text_of(request.get("model")) or conversation.model
+    conversation.tools.read(request)
+    match request.get("tool_choice"):
+        case {"type": "tool"}:
+            conversation.forces_tool = True
+    if denied:
+        conversation.denied_turns = _denied_turns(objects(request.get("messages")), denied)
+    return conversation
+
+
+def _denied_turns(messages: list[Json], denied: set[str]) -> int:
+    count = 0
+    for role, turn in groupby(reversed(messages), key=lambda message: message.get("role")):
+        if role == "assistant":
+            blocks = [block for message in turn for block in objects(message.get("content"))]
+            calls = {text_of(block.get("id")) for block in blocks if block.get("type") == "tool_use"}
+            if not calls or not calls <= denied:
+                break
+            count += 1
+    return count

@@ -1,0 +1,54 @@
+"""What a platform must say about itself. The defaults are those of Anthropic's own API."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from gateway.errors import ApiError
+from gateway.messages.framing import Framing
+from gateway.messages.sse import ServerSentEvents
+from gateway.messages.strict_json import dumps
+
+# No dot segment and no escape, with which a path could mean another route to the upstream.
+ID = r"[A-Za-z0-9_][A-Za-z0-9_.:@-]*"
+
+
+class Treatment(Enum):
+    CHECK = auto()
+    """The reply's calls are judged."""
+    RESTORE = auto()
+    """The request holds a history, whose stand-ins are restored."""
+    PASS = auto()
+
+
+@dataclass(frozen=True)
+class Route:
+    name: str
+    """The label in metrics."""
+    treatment: Treatment
+    pattern: str
+    """Matches `METHOD /raw/path`."""
+
+
+class Platform:
+    routes: Sequence[Route]
+    default_url: str
+
+    def __init__(self) -> None:
+        self._routes = [(re.compile(route.pattern), route) for route in self.routes]
+
+    def route(self, method: str, path: str) -> Route:
+        target = f"{method} {path}"
+        for pattern, route in self._routes:
+            if pattern.fullmatch(target):
+                return route
+        raise ApiError(404, f"{target[:200]} is not served: the gateway passes only routes that it knows how to check")
+
+    def framing(self, content_type: str) -> Framing | None:
+        """None if a reply of this type is not a stream."""
+        return ServerSentEvents() if content_type == "text/event-stream" else None
+
+    def error(self, error: ApiError) -> tuple[list[tuple[bytes, bytes]], bytes]:
+        """The extra headers and the JSON body of the gateway's own error."""
+        return [], dumps(error.envelope())

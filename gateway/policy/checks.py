@@ -1,0 +1,34 @@
+"""The checks, which need no rule."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from gateway.policy.call import Call
+from gateway.policy.format import Checks
+from gateway.policy.schema import tool_schema
+from gateway.policy.wording import quote
+
+
+@dataclass(slots=True)
+class Circumstances:
+    """How a call relates to its request and its reply."""
+
+    stop_reason: str | None
+    flaw: str | None = None
+    """Why the call is cut off or ambiguous."""
+    declared: bool = True
+    schema: Any = None
+
+
+def failed_checks(checks: Checks, call: Call, seen: Circumstances) -> Iterator[tuple[str, str, list[str]]]:
+    """The id, the effect and the reasons of each check that the call fails."""
+    if checks.declared != "ignore" and not seen.declared:
+        yield "check.declared", checks.declared, [f"{quote(call.tool)} is unknown: the request did not offer it"]
+    if checks.schema_ != "ignore" and seen.schema is not None:
+        schema = tool_schema(seen.schema)
+        if schema and (problems := schema.problems(call.input)):
+            yield "check.schema", checks.schema_, problems
+    if checks.stop_reason != "ignore" and seen.stop_reason != "tool_use":
+        reason = f"the reply stopped with {quote(seen.stop_reason)}, so the call may be incomplete"
+        yield "check.stop_reason", checks.stop_reason, [reason]

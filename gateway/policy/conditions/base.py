@@ -1,0 +1,75 @@
+"""What every kind of condition is made of."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from gateway.errors import SetupError
+from gateway.policy.call import Call
+from gateway.policy.fields import FieldPath
+from gateway.policy.finding import MAYBE, Finding, about, all_of
+from gateway.yamlfile import Model, Place, YamlFile
+
+ValueTest = Callable[[Any, Call], Finding]
+"""A condition on one value of a field."""
+
+
+@dataclass(frozen=True, slots=True)
+class Condition:
+    """A condition on a whole call."""
+
+    label: str
+    judge: Callable[[Call], Finding]
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Where in the policy a condition stands, while it is compiled."""
+
+    file: YamlFile
+    place: Place
+    effect: str
+    inverted: bool = False
+    """Under an odd number of `not` and `unless`."""
+    fields: list[FieldPath] = field(default_factory=list)
+    """Collects the fields that the rule names."""
+
+    def at(self, *steps: str | int) -> "Scope":
+        return replace(self, place=(*self.place, *steps))
+
+    def negated(self) -> "Scope":
+        return replace(self, inverted=not self.inverted)
+
+    def error(self, message: str) -> SetupError:
+        return self.file.error(self.place, message)
+
+    @contextmanager
+    def compiling(self, key: str) -> Iterator[None]:
+        """Reports a ValueError as an error on the line of `key`."""
+        try:
+            yield
+        except ValueError as error:
+            raise self.at(key).error(f"{key}: {error}") from None
+
+
+class ValueKind(Model):
+    """The keys of one kind of condition on a field's values."""
+
+    def tests(self, scope: Scope) -> Iterator[ValueTest]:
+        raise NotImplementedError
+
+
+class CallKind(Model):
+    """The keys of one kind of condition on a whole call."""
+
+    def conditions(self, scope: Scope) -> Iterator[Condition]:
+        raise NotImplementedError
+
+
+def on_text(test: Callable[[str, Call], Finding]) -> ValueTest:
+    return lambda value, call: test(value, call) if isinstance(value, str) else about(value, MAYBE, "is not text")
+
+
+def negation(label: str, conditions: Sequence[Condition]) -> Condition:
+    return Condition(label, lambda call: all_of([each.judge(call) for each in conditions]).negated())

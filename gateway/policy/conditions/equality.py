@@ -1,0 +1,64 @@
+"""`equals` and `one_of`: JSON equality, with doubt where a tool might be more lenient."""
+
+from collections.abc import Hashable, Iterator
+from typing import Any
+
+from gateway.policy.call import Call
+from gateway.policy.conditions.base import Scope, ValueKind, ValueTest
+from gateway.policy.finding import MAYBE, NO, YES, Finding, about
+from gateway.policy.wording import listing, quote
+from gateway.yamlfile import Some
+
+_TYPES = {str: "text", bool: "a boolean", int: "a number", float: "a number", dict: "an object"}
+
+
+class Equality(ValueKind):
+    equals: Any = None
+    """The value is this one. Another type, or text that differs only in case or surrounding space, is maybe."""
+    one_of: Some[Any] | None = None
+    """The value equals one of these."""
+
+    def tests(self, scope: Scope) -> Iterator[ValueTest]:
+        if self.equals is not None:
+            with scope.compiling("equals"):
+                yield _OneOf([self.equals])
+        if self.one_of is not None:
+            with scope.compiling("one_of"):
+                yield _OneOf(self.one_of)
+
+
+class _OneOf:
+    def __init__(self, options: list[Any]) -> None:
+        if any(option is None or isinstance(option, list) for option in options):
+            raise ValueError("no value can equal null or a list: null counts as absent, and a list is judged by item")
+        self._exact = {_exact(option) for option in options}
+        self._loose = {_loose(option) for option in options}
+        self._types = {_TYPES[type(option)] for option in options}
+        self._shown = quote(options[0]) if len(options) == 1 else f"one of {listing(options)}"
+
+    def __call__(self, value: Any, call: Call) -> Finding:
+        if _exact(value) in self._exact:
+            if len(self._exact) == 1:
+                return Finding(YES, lambda _: [f"is {quote(value)}"])
+            return about(value, YES, f"is {self._shown}")
+        if self._types != {_TYPES[type(value)]}:
+            return about(value, MAYBE, f"is {_TYPES[type(value)]}, and not {self._shown}")
+        if _loose(value) in self._loose:
+            return about(value, MAYBE, f"is nearly, but not exactly, {self._shown}")
+        return about(value, NO, f"is not {self._shown}")
+
+
+def _exact(value: Any) -> Hashable:
+    """Equal for values that are equal in JSON: 1 and 1.0 are, 1 and true are not."""
+    if isinstance(value, dict):
+        return frozenset((key, _exact(item)) for key, item in value.items())
+    if isinstance(value, list):
+        return tuple(map(_exact, value))
+    return (bool, value) if isinstance(value, bool) else value
+
+
+def _loose(value: Any) -> Hashable:
+    """Equal for values that a lenient tool might read alike."""
+    if isinstance(value, dict):
+        return frozenset((key, _loose(item)) for key, item in value.items())
+    return tuple(map(_loose, value)) if isinstance(value, list) else str(value).strip().casefold()

@@ -1,0 +1,97 @@
+"""`input`: conditions on fields. A new kind is a file in this folder, and one more base class of `ValueConditions`."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from gateway.policy.call import Call
+from gateway.policy.conditions.base import CallKind, Condition, Scope, ValueKind, ValueTest
+from gateway.policy.conditions.bounds import Bounds
+from gateway.policy.conditions.equality import Equality
+from gateway.policy.conditions.patterns import Patterns
+from gateway.policy.fields import FieldPath, Gap
+from gateway.policy.finding import MAYBE, NO, YES, Finding, all_of, item_by_item, stating
+
+
+def _expand_bare(value: Any) -> Any:
+    if isinstance(value, dict):
+        return value
+    if value is None:
+        raise ValueError("has no value; to ask for a field that is absent or null, write {present: false}")
+    for item in value if isinstance(value, list) else [value]:
+        if isinstance(item, str) and "*" in item:
+            raise ValueError(
+                f'"{item}" would be compared literally; use matches, path, url, email or shell for a pattern, '
+                "or equals if you mean the * itself"
+            )
+    return {"one_of" if isinstance(value, list) else "equals": value}
+
+
+class ValueConditions(
+    Equality,
+    Bounds,
+    Patterns,
+):
+    not_: Annotated["Annotated[ValueConditions, BeforeValidator(_expand_bare)] | None", Field(alias="not")] = None
+    """The opposite of the conditions inside it, item by item."""
+
+
+class FieldConditions(ValueConditions):
+    present: bool | None = None
+    """Whether the field is there. Null and an empty list count as absent."""
+    optional: bool = False
+    """An absent field meets the conditions."""
+
+
+class Input(CallKind):
+    input: (
+        Annotated[dict[str, Annotated[FieldConditions, BeforeValidator(_expand_bare)]], Field(min_length=1)] | None
+    ) = None
+    """Conditions by field. A bare value means equals, and a bare list one_of."""
+
+    def conditions(self, scope: Scope) -> Iterator[Condition]:
+        for name, spec in (self.input or {}).items():
+            with scope.at("input").compiling(name):
+                path = FieldPath(name)
+                scope.fields.append(path)
+                yield _field(path, spec, scope.at("input", name))
+
+
+def _field(path: FieldPath, spec: FieldConditions, scope: Scope) -> Condition:
+    tests = _tests(spec, scope)
+    if spec.present is False and tests:
+        raise ValueError("with present: false, no other condition could ever hold")
+    if spec.present is not None and spec.optional:
+        raise ValueError("present and optional contradict each other")
+    if spec.present is None and not tests:
+        raise ValueError("has no condition; to ask only that it is there, write {present: true}")
+    there = stating(NO if spec.present is False else YES, "is present")
+    gaps = {
+        Gap.ABSENT: stating(YES if spec.optional or spec.present is False else NO, Gap.ABSENT.value),
+        Gap.BLOCKED: stating(MAYBE, Gap.BLOCKED.value),
+    }
+    test = _every(tests) if tests else lambda value, call: there
+
+    def judge(call: Call) -> Finding:
+        values = path.values(call.input)
+        finding = item_by_item([gaps[value] if type(value) is Gap else test(value, call) for value in values])
+        name = "input" if path.text == "**" else path.text
+        return Finding(finding.answer, lambda harmless: [f"{name}: {fact}" for fact in finding.facts(harmless)])
+
+    return Condition(f"input.{path.text}", judge)
+
+
+def _tests(spec: ValueConditions, scope: Scope) -> list[ValueTest]:
+    kinds = (kind for kind in ValueConditions.__bases__ if issubclass(kind, ValueKind))
+    tests = [test for kind in kinds for test in kind.tests(spec, scope)]
+    if spec.not_ is not None:
+        if not (opposites := _tests(spec.not_, scope.at("not").negated())):
+            raise scope.at("not").error("not: is empty")
+        opposite = _every(opposites)
+        tests.append(lambda value, call: opposite(value, call).negated())
+    return tests
+
+
+def _every(tests: list[ValueTest]) -> ValueTest:
+    return tests[0] if len(tests) == 1 else lambda value, call: all_of([test(value, call) for test in tests])

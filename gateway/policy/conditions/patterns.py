@@ -1,0 +1,42 @@
+"""`matches` and `contains`: regular expressions."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from gateway.policy.call import Call
+from gateway.policy.conditions.base import Scope, ValueKind, ValueTest, on_text
+from gateway.policy.finding import NO, YES, Finding, about
+from gateway.policy.regex import compile_regex, utf8
+from gateway.policy.wording import listing
+from gateway.yamlfile import Name, Some
+
+
+class Patterns(ValueKind):
+    matches: Some[Name] | None = None
+    """One of these RE2 patterns matches the whole text."""
+    contains: Some[Name] | None = None
+    """One of these RE2 patterns matches somewhere in the text."""
+
+    def tests(self, scope: Scope) -> Iterator[ValueTest]:
+        if self.matches:
+            with scope.compiling("matches"):
+                finders = {pattern: compile_regex(pattern).fullmatch for pattern in self.matches}
+            yield _any(finders, "matches", "does not match")
+        if self.contains:
+            with scope.compiling("contains"):
+                finders = {pattern: compile_regex(pattern).search for pattern in self.contains}
+            yield _any(finders, "contains", "does not contain")
+
+
+def _any(finders: dict[str, Callable[[bytes], Any]], does: str, does_not: str) -> ValueTest:
+    miss = f"{does_not} {listing(finders)}"
+    hits = [(find, f"{does} {listing([pattern])}") for pattern, find in finders.items()]
+
+    def test(text: str, call: Call) -> Finding:
+        data = utf8(text)
+        for find, hit in hits:
+            if find(data):
+                return about(text, YES, hit)
+        return about(text, NO, miss)
+
+    return on_text(test)

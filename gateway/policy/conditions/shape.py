@@ -1,0 +1,50 @@
+"""`only_fields` and `schema`: the shape of the whole input."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from gateway.policy.call import Call
+from gateway.policy.conditions.base import CallKind, Condition, Scope
+from gateway.policy.finding import MAYBE, NO, YES, Finding, stating
+from gateway.policy.schema import Schema
+from gateway.policy.wording import listing
+from gateway.yamlfile import Many, Text
+
+
+class Shape(CallKind):
+    only_fields: Many[Text] | None = None
+    """The input has no other top-level field."""
+    schema_: Annotated[dict[str, Any] | None, Field(alias="schema")] = None
+    """The input satisfies this JSON Schema."""
+
+    def conditions(self, scope: Scope) -> Iterator[Condition]:
+        if self.only_fields is not None:
+            yield _only(self.only_fields)
+        if self.schema_ is not None:
+            with scope.compiling("schema"):
+                yield _fits(Schema(self.schema_))
+
+
+def _only(names: list[str]) -> Condition:
+    permitted = frozenset(names)
+    rule = f"may only have {listing(names)}" if names else "must be empty"
+    fits = stating(YES, f"the input has no field but {listing(names)}" if names else "the input is empty")
+
+    def judge(call: Call) -> Finding:
+        others = [name for name in call.input if name not in permitted]
+        return Finding(NO, lambda _: [f"{listing(others)}: may not be set, as the input {rule}"]) if others else fits
+
+    return Condition("only_fields", judge)
+
+
+def _fits(schema: Schema) -> Condition:
+    fits = stating(YES, "the input fits the rule's schema")
+
+    def judge(call: Call) -> Finding:
+        if problems := schema.problems(call.input):
+            return Finding(MAYBE if schema.gave_up_on(call.input) else NO, lambda _: problems)
+        return fits
+
+    return Condition("schema", judge)

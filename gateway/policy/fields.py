@@ -1,0 +1,70 @@
+"""Field paths: which values of an input a condition looks at."""
+
+from collections.abc import Iterator
+from enum import Enum
+from typing import Any
+
+
+class Gap(Enum):
+    """Stands where a path found no value."""
+
+    ABSENT = "is missing"
+    BLOCKED = "cannot be reached, as a value on the way is not an object"
+
+
+class FieldPath:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._paths = [] if text == "**" else [each.strip().split(".") for each in text.split("|")]
+        for step in (step for path in self._paths for step in path):
+            if not step or "*" in step or "[" in step or "${" in step:
+                raise ValueError(f'"{text}" is not a field; write a.b (which reaches through lists), a|b or "**"')
+
+    def values(self, data: dict[str, Any]) -> list[Any]:
+        """Never empty: where nothing is found, a gap stands in."""
+        if not self._paths:
+            return list(_strings(data)) or [Gap.ABSENT]
+        present = []
+        for path in self._paths:
+            found: list[Any] = []
+            _collect(data, path, found)
+            if found.count(Gap.ABSENT) < len(found):
+                present += found
+        return present or [Gap.ABSENT]
+
+    def is_unknown_to(self, schema: Any) -> bool:
+        """Whether a JSON Schema lists its properties, and this field is not among them."""
+        return bool(self._paths) and all(_lacks(schema, path) for path in self._paths)
+
+
+def _collect(value: Any, path: list[str], found: list[Any]) -> None:
+    if value is None or value == []:
+        found.append(Gap.ABSENT)
+    elif isinstance(value, list):
+        for item in value:
+            _collect(item, path, found)
+    elif not path:
+        found.append(value)
+    elif isinstance(value, dict):
+        _collect(value.get(path[0]), path[1:], found)
+    else:
+        found.append(Gap.BLOCKED)
+
+
+def _strings(value: Any) -> Iterator[str]:
+    pending = [value]
+    while pending:
+        value = pending.pop()
+        if isinstance(value, str):
+            yield value
+        elif isinstance(value, dict | list):
+            pending += reversed(value.values() if isinstance(value, dict) else value)
+
+
+def _lacks(schema: Any, path: list[str]) -> bool:
+    match schema:
+        case {"items": items}:
+            return _lacks(items, path)
+        case {"properties": dict(properties)} if path:
+            return path[0] not in properties or _lacks(properties[path[0]], path[1:])
+    return False

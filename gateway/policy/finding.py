@@ -1,0 +1,68 @@
+"""Yes, no and maybe, and how they combine."""
+
+from collections.abc import Callable, Iterable, Sequence
+from enum import IntEnum
+from typing import Any
+
+from gateway.policy.wording import quote
+
+
+class Answer(IntEnum):
+    """Ordered so that *and* is `min` and *or* is `max`."""
+
+    NO = 0
+    MAYBE = 1
+    YES = 2
+
+
+NO, MAYBE, YES = Answer.NO, Answer.MAYBE, Answer.YES
+_OPPOSITE = (YES, MAYBE, NO)
+_MOST_ITEMS_SHOWN = 5
+
+
+class Finding:
+    """An answer and the facts behind it.
+
+    A fact is a plain statement that stays true under `not`. Most are never read, so they are worded on demand:
+    `facts(harmless)` leaves out the parts that gave the answer `harmless`, which is yes for an allow rule.
+    """
+
+    __slots__ = ("answer", "facts")
+
+    def __init__(self, answer: Answer, facts: Callable[[Answer], Iterable[str]]) -> None:
+        self.answer = answer
+        self.facts = facts
+
+    def negated(self) -> "Finding":
+        return Finding(_OPPOSITE[self.answer], lambda harmless: self.facts(_OPPOSITE[harmless]))
+
+
+def about(value: Any, answer: Answer, predicate: str) -> Finding:
+    """The finding whose one fact reads `<value> <predicate>`."""
+    return Finding(answer, lambda _: [f"{quote(value)} {predicate}"])
+
+
+def stating(answer: Answer, fact: str) -> Finding:
+    return Finding(answer, lambda _: [fact])
+
+
+def all_of(findings: Sequence[Finding]) -> Finding:
+    if len(findings) == 1:
+        return findings[0]
+    return _combined(min([finding.answer for finding in findings], default=YES), findings, len(findings))
+
+
+def item_by_item(findings: Sequence[Finding]) -> Finding:
+    """How a list is judged: yes if all are, no if all are no, else maybe."""
+    if len(findings) == 1:
+        return findings[0]
+    answers = {finding.answer for finding in findings}
+    return _combined(answers.pop() if len(answers) == 1 else MAYBE, findings, _MOST_ITEMS_SHOWN)
+
+
+def _combined(answer: Answer, parts: Sequence[Finding], most: int) -> Finding:
+    def facts(harmless: Answer) -> list[str]:
+        shown = [part for part in parts if part.answer is not harmless] or parts
+        return list(dict.fromkeys(fact for part in shown[:most] for fact in part.facts(harmless)))
+
+    return Finding(answer, facts)

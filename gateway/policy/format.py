@@ -1,0 +1,78 @@
+"""The policy file, as people write it."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from gateway.policy.conditions import Conditions
+from gateway.yamlfile import Many, Model, Name, Some, Text, Word, key_error
+
+Effect = Literal["allow", "deny", "flag"]
+Outcome = Literal["allow", "flag", "deny"]
+CheckEffect = Word[Literal["deny", "flag", "ignore"]]
+
+EFFECTS: tuple[Effect, ...] = ("allow", "deny", "flag")
+
+
+class Checks(Model):
+    declared: CheckEffect = "deny"
+    """The request offered this tool."""
+    schema_: Annotated[CheckEffect, Field(alias="schema")] = "deny"
+    """The input satisfies the tool's own input_schema."""
+    stop_reason: CheckEffect = "deny"
+    """The reply stopped with tool_use."""
+
+
+class RuleSpec(Conditions):
+    id: Name
+    """Names the rule in decisions, metrics and logs."""
+    allow: Some[Text] | None = None
+    """Tools (globs) that are allowed when every condition says yes."""
+    deny: Some[Text] | None = None
+    """Tools (globs) that are denied unless a condition says no."""
+    flag: Some[Text] | None = None
+    """Tools (globs) whose allowed calls are marked unless a condition says no."""
+    unless: Conditions | None = None
+    """The rule does not apply when all of these conditions hold."""
+    message: Text | None = None
+    """The reason that the model and the user are given."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        effects = [effect for effect in EFFECTS if getattr(self, effect)]
+        if len(effects) != 1:
+            raise key_error(effects[-1] if effects else "id", f"a rule needs exactly one of {', '.join(EFFECTS)}")
+        if self.id == "default" or self.id.startswith("check."):
+            raise key_error("id", 'the ids "default" and "check.*" belong to the gateway; pick another')
+        return self
+
+    @property
+    def effect(self) -> Effect:
+        return next(effect for effect in EFFECTS if getattr(self, effect))
+
+
+class TestSpec(Model):
+    tool: Text
+    input: dict[str, Any] = Field(default_factory=dict)
+    expect: Word[Outcome]
+    name: Name | None = None
+    rule: Name | None = None
+    """An id that must be among the deciding rules."""
+
+
+class Settings(Model):
+    default: Word[Literal["deny", "allow"]] = "deny"
+    """What becomes of a tool that no allow rule names."""
+    mode: Word[Literal["enforce", "shadow"]] = "enforce"
+    """In shadow mode the gateway decides and records, and changes nothing."""
+    on_deny: Word[Literal["auto", "feedback", "notice", "error"]] = "auto"
+    """What a client gets in place of a denied call."""
+    checks: Checks = Checks()
+
+
+class PolicyFile(Settings):
+    """A Tool Gateway policy."""
+
+    version: Literal[1] = 1
+    rules: Many[RuleSpec] = Field(default_factory=list)
+    tests: Many[TestSpec] = Field(default_factory=list)

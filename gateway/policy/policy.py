@@ -1,0 +1,41 @@
+"""A loaded policy: its settings, and its rules by the tool that they name."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from gateway.policy.finding import NO, Answer
+from gateway.policy.format import Settings, TestSpec
+from gateway.policy.rule import Rule
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """One of the policy's own tests."""
+
+    where: str
+    spec: TestSpec
+
+
+class Policy:
+    def __init__(self, settings: Settings, rules: Sequence[Rule], tests: Sequence[Example], revision: str) -> None:
+        self.settings = settings
+        self.rules = rules
+        self.tests = tests
+        self.revision = revision
+        self._by_name: dict[str, list[Rule]] = {}
+        self._with_wildcards = [rule for rule in rules if rule.tools.has_wildcards]
+        for rule in rules:
+            for name in rule.tools.folded:
+                self._by_name.setdefault(name, []).append(rule)
+        self.rules_for = lru_cache(maxsize=4096)(self._rules_for)
+
+    def names(self, tool: str) -> bool:
+        """Whether a rule spells out this tool's name."""
+        return any(tool in rule.tools.patterns for rule in self._by_name.get(tool.casefold(), ()))
+
+    def _rules_for(self, tool: str) -> tuple[tuple[Rule, Answer], ...]:
+        """The rules whose names match, and how well. Sorted by id, so that their order in the files never shows."""
+        candidates = {rule.id: rule for rule in (*self._by_name.get(tool.casefold(), ()), *self._with_wildcards)}
+        matches = ((rule, rule.tools.match(tool)) for _, rule in sorted(candidates.items()))
+        return tuple((rule, answer) for rule, answer in matches if answer is not NO)

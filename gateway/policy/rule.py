@@ -1,0 +1,66 @@
+"""One rule, compiled."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from gateway.policy.call import Call
+from gateway.policy.conditions import compile_conditions
+from gateway.policy.conditions.base import Condition, Scope, negation
+from gateway.policy.finding import NO, YES, Answer, Finding, about, all_of
+from gateway.policy.format import RuleSpec
+from gateway.policy.globs import Globs
+from gateway.yamlfile import Place
+
+_PLACEHOLDER = re.compile(r"\$\{[^{}]*\}")
+
+
+class Rule:
+    def __init__(self, spec: RuleSpec, scope: Scope) -> None:
+        _refuse_placeholders(spec, scope)
+        self.id = spec.id
+        self.effect = spec.effect
+        self.message = spec.message
+        self.tools = Globs(_tool_patterns(spec, scope))
+        self.conditions: list[Condition] = compile_conditions(spec, scope)
+        if spec.unless is not None:
+            exceptions = compile_conditions(spec.unless, scope.at("unless").negated())
+            if not exceptions:
+                raise scope.at("unless").error("unless: is empty, so the rule could never apply")
+            self.conditions.append(negation("unless", exceptions))
+        self.fields = scope.fields
+
+    def judge(self, call: Call, named: Answer) -> Finding:
+        """Whether the rule applies to a call whose tool it names as well as `named` says."""
+        findings = [] if named is YES else [about(call.tool, named, "differs in letter case from the policy's name")]
+        for condition in self.conditions:
+            finding = condition.judge(call)
+            # An allow rule goes on, so that a denial can list every problem.
+            if finding.answer is NO and self.effect != "allow":
+                return finding
+            findings.append(finding)
+        return all_of(findings)
+
+
+def _tool_patterns(spec: RuleSpec, scope: Scope) -> list[str]:
+    patterns: list[str] = getattr(spec, spec.effect)
+    for pattern in patterns:
+        if re.search(r"[\s,|(){}]", pattern):
+            raise scope.at(spec.effect).error(
+                f'"{pattern}" cannot be the name of a tool; write several as a list, and arguments under "input"'
+            )
+    return patterns
+
+
+def _refuse_placeholders(spec: RuleSpec, scope: Scope) -> None:
+    for place, text in _strings(spec.model_dump(by_alias=True, exclude_unset=True), ()):
+        if match := _PLACEHOLDER.search(text):
+            raise scope.at(*place).error(f"{match[0]} is not filled in here, so it would be taken literally")
+
+
+def _strings(value: Any, place: Place) -> Iterator[tuple[Place, str]]:
+    if isinstance(value, str):
+        yield place, value
+    elif isinstance(value, dict | list):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _strings(item, (*place, key))

@@ -1,0 +1,18 @@
+"""Runs a policy's own tests, against its rules alone."""
+
+from collections.abc import Iterator
+
+from gateway.policy.call import Call
+from gateway.policy.decide import decide
+from gateway.policy.policy import Policy
+
+
+def failed_tests(policy: Policy) -> Iterator[str]:
+    for test in policy.tests:
+        spec = test.spec
+        decision = decide(policy, Call(spec.tool, spec.input))
+        if decision.outcome != spec.expect or (spec.rule and spec.rule not in decision.rules):
+            expected = f"{spec.expect} by {spec.rule}" if spec.rule else spec.expect
+            got = f"{decision.outcome} by {', '.join(decision.rules)}"
+            reasons = "".join(f"\n    {reason}" for reason in decision.reasons)
+            yield f'{test.where}: test "{spec.name or spec.tool}": expected {expected}, got {got}{reasons}'

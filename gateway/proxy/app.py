@@ -1,0 +1,50 @@
+"""The web application: the gateway's own routes, and the proxy behind them."""
+
+import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route, Router
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from gateway.proxy.gateway import Gateway
+from gateway.proxy.services import Services
+
+
+def create_app(services: Services) -> ASGIApp:
+    gateway = Gateway(services)
+
+    async def health(request: Request) -> Response:
+        return JSONResponse({"status": "ok"})
+
+    async def ready(request: Request) -> Response:
+        return JSONResponse({"status": "ready", "revision": services.policy.revision})
+
+    async def metrics(request: Request) -> Response:
+        return Response(services.metrics.render(), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+    @asynccontextmanager
+    async def lifespan(app: object) -> AsyncIterator[None]:
+        yield
+        await gateway.upstream.close()
+
+    own = {"/healthz": health, "/readyz": ready, "/metrics": metrics}
+    router = Router([Route(path, endpoint) for path, endpoint in own.items()], lifespan=lifespan)
+
+    async def app(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await router(scope, receive, send)
+        scope["gateway.id"] = request_id = f"tg_{os.urandom(12).hex()}"
+
+        async def send_with_id(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                message["headers"] = [*message["headers"], (b"x-tool-gateway-id", request_id.encode())]
+            await send(message)
+
+        is_own = scope["path"] in own and scope["method"] in ("GET", "HEAD")
+        return await (router if is_own else gateway)(scope, receive, send_with_id)
+
+    return app

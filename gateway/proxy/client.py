@@ -1,0 +1,99 @@
+"""The client's side of one request."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from types import TracebackType
+from typing import Self
+
+from starlette.types import Receive, Scope, Send
+
+from gateway.errors import ApiError
+from gateway.messages.framing import Framing
+from gateway.proxy.compression import expand
+from gateway.proxy.headers import Headers
+
+HUNG_UP = 499
+
+
+class Client:
+    """As a context manager, it cancels the work inside as soon as the client hangs up."""
+
+    def __init__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        self.id: str = scope["gateway.id"]
+        self.method: str = scope["method"]
+        self.path: str = scope["raw_path"].decode("latin-1")
+        self.query: bytes = scope["query_string"]
+        self.headers: Headers = scope["headers"]
+        self.status: int | None = None
+        """Set once the response has begun."""
+        self.framing: Framing | None = None
+        """Set once a stream has begun, in which an error must come as an event."""
+        self._by_name = dict(self.headers)
+        self._receive = receive
+        self._send = send
+        self._watcher: asyncio.Task[None] | None = None
+        self._work: asyncio.Task[object] | None = None
+        self._gone = False
+
+    def __enter__(self) -> Self:
+        self._work = asyncio.current_task()
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, error: object, trace: TracebackType | None) -> bool:
+        work, self._work = self._work, None
+        if self._watcher:
+            self._watcher.cancel()
+        return self._gone and work is not None and work.uncancel() == 0 and kind is asyncio.CancelledError
+
+    def header(self, name: bytes) -> str:
+        return self._by_name.get(name, b"").decode("latin-1")
+
+    async def chunks(self) -> AsyncIterator[bytes]:
+        """The body as it arrives."""
+        more = True
+        while more:
+            message = await self._receive()
+            if message["type"] == "http.disconnect":
+                self._hang_up()
+                await asyncio.Future()
+            if not (more := message.get("more_body", False)):
+                self._watcher = asyncio.create_task(self._watch())
+            if chunk := message.get("body"):
+                yield chunk
+
+    async def read(self, most: int, setting: str) -> bytes:
+        """The whole body, expanded if it was compressed."""
+        too_large = f"the request is larger than {most} bytes ({setting})"
+        if int(self.header(b"content-length") or 0) > most:
+            raise ApiError(413, too_large)
+        pieces, size = [], 0
+        try:
+            async for piece in expand(self.header(b"content-encoding"), self.chunks()):
+                pieces.append(piece)
+                if (size := size + len(piece)) > most:
+                    raise ApiError(413, too_large)
+        except ValueError as error:
+            raise ApiError(400, f"the request body cannot be read: {error}") from None
+        return b"".join(pieces)
+
+    async def start(self, status: int, headers: Headers) -> None:
+        self.status = status
+        await self._send({"type": "http.response.start", "status": status, "headers": headers})
+
+    async def write(self, data: bytes, *, last: bool = False) -> None:
+        await self._send({"type": "http.response.body", "body": data, "more_body": not last})
+        if last and self._watcher:
+            self._watcher.cancel()
+
+    async def respond(self, status: int, headers: Headers, body: bytes) -> None:
+        await self.start(status, [*headers, (b"content-length", b"%d" % len(body))])
+        await self.write(body, last=True)
+
+    async def _watch(self) -> None:
+        await self._receive()
+        self._hang_up()
+
+    def _hang_up(self) -> None:
+        if self._work and not self._gone:
+            self._gone = True
+            self._work.cancel()

@@ -1,0 +1,23 @@
+"""Picks what a client gets in place of a denied call."""
+
+import re
+
+from gateway.errors import ApiError
+from gateway.proxy.client import Client
+
+_CHOICES = ("auto", "feedback", "notice", "error")
+# These answer a call to a tool that they do not know with an error result, and go on.
+_AGENTS = re.compile(r"(^|[\s(;,])(claude-cli|pydantic-ai|langchain-anthropic|ai)/")
+
+
+def choose_on_deny(client: Client, setting: str, forces_tool: bool) -> str:
+    choice = client.header(b"x-tool-gateway-on-deny").strip().lower() or setting
+    if choice not in _CHOICES:
+        raise ApiError(400, f"the x-tool-gateway-on-deny header must be one of {', '.join(_CHOICES)}")
+    if choice != "auto":
+        return choice
+    if forces_tool:
+        # Such code reads the call's input without looking at its name.
+        return "error"
+    is_agent = "BetaToolRunner" in client.header(b"x-stainless-helper") or _AGENTS.search(client.header(b"user-agent"))
+    return "feedback" if is_agent else "notice"

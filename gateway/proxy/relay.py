@@ -1,0 +1,107 @@
+"""The three ways in which a response reaches the client: unread, as checked JSON, or as a checked stream."""
+
+import asyncio
+from collections.abc import Iterator
+
+from gateway.errors import ApiError, unreadable
+from gateway.messages.framing import Framing
+from gateway.messages.reply import Reply, parse_reply
+from gateway.messages.stream import StreamFilter
+from gateway.messages.strict_json import dumps
+from gateway.proxy.client import Client
+from gateway.proxy.judge import Judge
+from gateway.proxy.services import Services
+from gateway.proxy.upstream import Response
+
+
+async def relay_unread(client: Client, response: Response) -> None:
+    headers = response.headers
+    if (length := response.header("content-length")) and not response.header("content-encoding"):
+        headers = [*headers, (b"content-length", length.encode())]
+    # The status goes out with the first bytes, so that a failure before them can still be told as one.
+    async for chunk in response.chunks():
+        if client.status is None:
+            await client.start(response.status, headers)
+        await client.write(chunk)
+    if client.status is None:
+        await client.start(response.status, headers)
+    await client.write(b"", last=True)
+
+
+async def relay_json(services: Services, client: Client, response: Response, judge: Judge) -> None:
+    caps = services.config.caps
+    body = await response.read(caps.held_bytes)
+    message = parse_reply(body, caps.json_depth)
+    if edit := await judge.judge(Reply.of(message)):
+        try:
+            body = dumps(edit.annotate(edit.apply(message)))
+        except ValueError:
+            raise unreadable("it holds a number that is too large") from None
+    await client.respond(response.status, response.headers, body)
+
+
+class StreamRelay:
+    def __init__(self, services: Services, client: Client, response: Response, judge: Judge, framing: Framing) -> None:
+        caps = services.config.caps
+        self._services = services
+        self._client = client
+        self._response = response
+        self._judge = judge
+        self._filter = StreamFilter(framing, most_held=caps.held_bytes, depth=caps.json_depth, hold=judge.enforcing)
+        self._pinger: asyncio.Task[None] | None = None
+        self._last_write = asyncio.get_running_loop().time()
+
+    async def run(self) -> None:
+        try:
+            async for chunk in self._response.chunks():
+                await self._pass(self._filter.feed(chunk))
+            await self._pass(self._filter.finish())
+        except ApiError:
+            # What came before the fault goes out, so that the client sees the same however the bytes were split.
+            await self._write(self._filter.take())
+            raise
+        finally:
+            self._stop_pinging()
+            await self._account_for_the_unfinished()
+        if self._filter.upstream_failed:
+            self._services.metrics.upstream_errors.labels("event").inc()
+        await self._client.write(b"", last=True)
+
+    async def _pass(self, replies: Iterator[Reply]) -> None:
+        for reply in replies:
+            self._filter.release(await self._judge.judge(reply))
+        if not self._filter.holding:
+            self._stop_pinging()
+        elif not self._pinger:
+            self._pinger = asyncio.create_task(self._ping())
+        await self._write(self._filter.take())
+
+    async def _account_for_the_unfinished(self) -> None:
+        if not (reply := self._filter.abandon()):
+            return
+        if self._judge.enforcing:
+            self._services.metrics.count_tokens(reply)
+        else:
+            # In shadow mode its calls have reached the client.
+            await self._judge.judge(reply)
+
+    async def _write(self, data: bytes) -> None:
+        if data:
+            if self._client.status is None:
+                self._client.framing = self._filter.framing
+                await self._client.start(self._response.status, self._response.headers)
+            await self._client.write(data)
+            self._last_write = asyncio.get_running_loop().time()
+
+    async def _ping(self) -> None:
+        loop, interval = asyncio.get_running_loop(), self._services.config.caps.ping_seconds
+        while True:
+            if (wait := self._last_write + interval - loop.time()) > 0:
+                await asyncio.sleep(wait)
+            else:
+                await self._write(self._filter.framing.encode({"type": "ping"}))
+
+    def _stop_pinging(self) -> None:
+        if self._pinger:
+            self._pinger.cancel()
+            self._pinger = None

@@ -1,0 +1,45 @@
+"""What the gateway remembers of message threads, whose continuations do not repeat their tools or history.
+
+This is only a cache. A client whose thread is not found sends its whole conversation again.
+"""
+
+import time
+from collections import OrderedDict
+from typing import NamedTuple
+
+from gateway.messages.conversation import Conversation
+
+# The API forgets a thread after five idle minutes.
+_SECONDS = 300
+_MOST_BYTES = 32 * 2**20
+_OVERHEAD = 1024
+
+
+class _Kept(NamedTuple):
+    conversation: Conversation
+    size: int
+    until: float
+
+
+class Threads:
+    def __init__(self) -> None:
+        self._kept: OrderedDict[tuple[str | None, str], _Kept] = OrderedDict()
+        self._size = 0
+
+    def remember(self, user: str | None, reply_id: str, conversation: Conversation) -> None:
+        if (user, reply_id) in self._kept:
+            self._size -= self._kept.pop((user, reply_id)).size
+        kept = _Kept(conversation, conversation.size + _OVERHEAD, time.monotonic() + _SECONDS)
+        self._kept[user, reply_id] = kept
+        self._size += kept.size
+        self._forget_old()
+
+    def recall(self, user: str | None, reply_id: str) -> Conversation | None:
+        self._forget_old()
+        kept = self._kept.get((user, reply_id))
+        return kept.conversation if kept else None
+
+    def _forget_old(self) -> None:
+        now = time.monotonic()
+        while self._kept and (self._size > _MOST_BYTES or next(iter(self._kept.values())).until < now):
+            self._size -= self._kept.popitem(last=False)[1].size

@@ -1,0 +1,131 @@
+"""The upstream's side of a request. It follows no redirect, keeps no cookie and never retries."""
+
+import asyncio
+import urllib.request
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+import aiohttp
+import httpx
+from httpx_aiohttp import AiohttpTransport
+
+from gateway.errors import UpstreamError, unreadable
+from gateway.proxy.compression import expand
+from gateway.proxy.headers import Headers, for_client
+
+_CONNECT_SECONDS = 10
+_SLICE = 64 * 1024
+
+
+class Response:
+    def __init__(self, response: httpx.Response, silence: float) -> None:
+        self.status = response.status_code
+        self.headers = for_client(response.headers.raw)
+        self._response = response
+        self._silence = silence
+
+    def header(self, name: str) -> str:
+        return str(self._response.headers.get(name, ""))
+
+    @property
+    def content_type(self) -> str:
+        return self.header("content-type").partition(";")[0].strip().lower()
+
+    async def chunks(self) -> AsyncIterator[bytes]:
+        assert isinstance(stream := self._response.stream, httpx.AsyncByteStream)
+        try:
+            async for chunk in expand(self.header("content-encoding"), aiter(stream)):
+                yield chunk
+        except httpx.TimeoutException:
+            raise _silent(self._silence) from None
+        except (httpx.TransportError, aiohttp.ClientError, aiohttp.http.HttpProcessingError):
+            raise UpstreamError("broken", "the connection to the upstream broke in the middle of its reply") from None
+        except ValueError as error:
+            raise unreadable(error) from None
+
+    async def read(self, most: int) -> bytes:
+        pieces, size = [], 0
+        async for piece in self.chunks():
+            pieces.append(piece)
+            if (size := size + len(piece)) > most:
+                raise unreadable(f"it is larger than {most} bytes (caps.held_bytes)")
+        return b"".join(pieces)
+
+
+class Upstream:
+    def __init__(self, url: str, silence: float) -> None:
+        self.url = httpx.URL(url)
+        self._prefix = self.url.raw_path.rstrip(b"/")
+        self._silence = silence
+        self._extensions = {"timeout": {"connect": min(_CONNECT_SECONDS, silence), "read": silence}}
+        secure = self.url.scheme == "https"
+        proxy = secure and not urllib.request.proxy_bypass(self.url.host) and urllib.request.getproxies().get("https")
+        self._tls = httpx.create_ssl_context(verify=secure)
+        self._transport = AiohttpTransport(self._tls, proxy=httpx.Proxy(proxy) if proxy else None, client=self._session)
+
+    def _session(self) -> aiohttp.ClientSession:
+        connector = aiohttp.TCPConnector(limit=0, ssl=self._tls)
+        session = aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.DummyCookieJar())
+        # aiohttp would send a GET or DELETE again on a connection that was closed, and has no public switch for that.
+        session._retry_connection = False
+        return session
+
+    def request(
+        self, method: str, path: str, query: bytes, headers: Headers, body: bytes | AsyncIterator[bytes]
+    ) -> httpx.Request:
+        url = self.url.copy_with(raw_path=self._prefix + path.encode("latin-1") + (b"?" + query if query else b""))
+        if isinstance(body, bytes) and len(body) > _SLICE:
+            headers, body = [*headers, (b"content-length", b"%d" % len(body))], _slices(body)
+        return httpx.Request(method, url, headers=headers, content=body, extensions=self._extensions)
+
+    @asynccontextmanager
+    async def send(self, request: httpx.Request) -> AsyncIterator[Response]:
+        try:
+            # The transport's own clock starts only once the body is sent, which an upstream can stall for ever.
+            async with asyncio.timeout(self._silence) as clock:
+                if not isinstance(request.stream, httpx.ByteStream):
+                    request.stream = _Winding(request.stream, clock, self._silence)
+                response = await self._transport.handle_async_request(request)
+        except httpx.ConnectTimeout:
+            raise UpstreamError("connect", f"the upstream at {self.url.host} did not accept a connection") from None
+        except (TimeoutError, httpx.TimeoutException):
+            raise _silent(self._silence) from None
+        except (httpx.TransportError, aiohttp.ClientError) as error:
+            cause = type(error.__cause__ or error).__name__
+            raise UpstreamError("connect", f"the upstream at {self.url.host} gave no answer ({cause})") from None
+        try:
+            if 300 <= response.status_code < 400 and response.status_code != 304:
+                raise UpstreamError(
+                    "redirect", "the upstream answered with a redirect, which could lead around the gateway"
+                )
+            yield Response(response, self._silence)
+        finally:
+            await response.aclose()
+
+    async def close(self) -> None:
+        await self._transport.aclose()
+
+
+class _Winding(httpx.AsyncByteStream):
+    """A body that winds a timeout up again with each piece that is sent."""
+
+    def __init__(self, stream: object, clock: asyncio.Timeout, seconds: float) -> None:
+        assert isinstance(stream, httpx.AsyncByteStream)
+        self._stream, self._clock, self._seconds = stream, clock, seconds
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        async for piece in self._stream:
+            # The upstream may answer before it has the whole body, which stops the clock for good.
+            with suppress(RuntimeError):
+                self._clock.reschedule(asyncio.get_running_loop().time() + self._seconds)
+            yield piece
+
+
+async def _slices(body: bytes) -> AsyncIterator[bytes]:
+    """TLS keeps a buffer as large as the largest write, and a spent generator lets go of the body."""
+    for start in range(0, len(body), _SLICE):
+        yield body[start : start + _SLICE]
+
+
+def _silent(seconds: float) -> UpstreamError:
+    return UpstreamError("timeout", f"the upstream was silent for {seconds:g} s (caps.upstream_silence_seconds)")

@@ -1,0 +1,1 @@
+../policies/starter.yaml

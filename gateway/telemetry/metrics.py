@@ -1,0 +1,77 @@
+"""Prometheus metrics."""
+
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, disable_created_metrics
+from prometheus_client.exposition import generate_latest
+
+from gateway.messages.reply import Reply
+from gateway.policy import Decision, Policy
+from gateway.policy.wording import shorten
+
+_TOKENS = {
+    "input": "input_tokens",
+    "output": "output_tokens",
+    "cache_read": "cache_read_input_tokens",
+    "cache_creation": "cache_creation_input_tokens",
+}
+_REQUEST_BUCKETS = (0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300, 600)
+_DECISION_BUCKETS = (0.00001, 0.000025, 0.00005, 0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.01, 0.1, 1)
+
+
+class _CappedLabel:
+    """Values that others choose: the first few keep their names, and the rest count as `other`."""
+
+    def __init__(self, most: int) -> None:
+        self._most = most
+        self._seen: dict[str, str] = {}
+
+    def __call__(self, value: str) -> str:
+        if value not in self._seen and len(self._seen) < self._most:
+            self._seen[value] = shorten(value, 128)
+        return self._seen.get(value, "other")
+
+
+class Metrics:
+    def __init__(self) -> None:
+        disable_created_metrics()  # type: ignore[no-untyped-call]
+        self._registry = registry = CollectorRegistry()
+        ProcessCollector(registry=registry)
+
+        def counter(name: str, meaning: str, *labels: str) -> Counter:
+            return Counter(f"tool_gateway_{name}_total", meaning, labels, registry=registry)
+
+        def gauge(name: str, meaning: str, *labels: str) -> Gauge:
+            return Gauge(f"tool_gateway_{name}", meaning, labels, registry=registry)
+
+        def histogram(name: str, meaning: str, buckets: tuple[float, ...]) -> Histogram:
+            return Histogram(f"tool_gateway_{name}_duration_seconds", meaning, buckets=buckets, registry=registry)
+
+        self._calls = counter("tool_calls", "Tool calls, by decision.", "tool", "decision", "rule", "mode")
+        self._requests = counter("requests", "Requests, by the status that the client got.", "route", "status")
+        self._tokens = counter("tokens", "Tokens that replies reported.", "model", "type")
+        self._policy = gauge("policy_info", "The policy in force.", "revision", "mode")
+        self._request_seconds = histogram("request", "From a request's arrival to its last byte.", _REQUEST_BUCKETS)
+        self.decision_seconds = histogram("decision", "Deciding one call.", _DECISION_BUCKETS)
+        self.upstream_errors = counter("upstream_errors", "Failures of the upstream.", "kind")
+        self.active_requests = gauge("active_requests", "Requests under way.")
+        self._tool = _CappedLabel(200)
+        self._model = _CappedLabel(50)
+
+    def set_policy(self, policy: Policy) -> None:
+        self._policy.clear()
+        self._policy.labels(policy.revision, policy.settings.mode).set(1)
+
+    def count_call(self, policy: Policy, tool: str, decision: Decision) -> None:
+        label = tool if policy.names(tool) else self._tool(tool)
+        self._calls.labels(label, decision.outcome, decision.rules[0], policy.settings.mode).inc()
+
+    def count_request(self, route: str, status: int, seconds: float) -> None:
+        self._requests.labels(route, status).inc()
+        self._request_seconds.observe(seconds)
+
+    def count_tokens(self, reply: Reply) -> None:
+        for label, key in _TOKENS.items():
+            if type(count := reply.usage.get(key)) is int and 0 < count < 2**53:
+                self._tokens.labels(self._model(reply.model or "other"), label).inc(count)
+
+    def render(self) -> bytes:
+        return generate_latest(self._registry)

@@ -1,0 +1,208 @@
+"""Strict YAML into pydantic models, with a file and a line for every error."""
+
+import difflib
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic_core import ErrorDetails, PydanticCustomError
+
+from gateway.errors import SetupError
+
+MAX_BYTES = 16 * 2**20
+MAX_DEPTH = 64
+MAX_VALUES = 1_000_000
+
+Place = tuple[str | int, ...]
+T = TypeVar("T")
+
+_WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
+_INTEGER = re.compile(r"[-+]?(0|[1-9][0-9]{0,99})")
+_FLOAT = re.compile(r"[-+]?((0|[1-9][0-9]{0,99})(\.[0-9]+)?|\.[0-9]+)([eE][-+]?[0-9]{1,2})?")
+_MESSAGES = {
+    "model_type": "should be a mapping of keys to values",
+    "dict_type": "should be a mapping of keys to values",
+    "string_type": "should be text; put it in quotes",
+    "bool_type": "should be true or false",
+    "too_short": "is empty",
+    "string_too_short": "is empty",
+}
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list) else [value]
+
+
+Many = Annotated[list[T], BeforeValidator(_listed)]
+"""A list, or its one item standing alone."""
+Some = Annotated[list[T], Field(min_length=1), BeforeValidator(_listed)]
+"""The same, but never empty."""
+Text = Annotated[str, Field(min_length=1)]
+Name = Annotated[Text, BeforeValidator(lambda value: str(value) if type(value) is int else value)]
+"""Text that people may write as a bare number, such as a user's id."""
+Word = Annotated[T, BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)]
+"""One of a few fixed words, in any letter case."""
+
+
+class Model(BaseModel):
+    """A mapping in which every key is known and has a value."""
+
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True, defer_build=True, use_attribute_docstrings=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_keys(cls, data: Any) -> Any:
+        if isinstance(data, dict):
+            known = [field.alias or name for name, field in cls.model_fields.items()]
+            for key, value in data.items():
+                if key not in known:
+                    raise key_error(key, f'unknown key "{key}"{suggestion(key, known)}')
+                if value is None:
+                    raise key_error(key, f'"{key}" has no value')
+        return data
+
+
+def key_error(key: str, message: str) -> PydanticCustomError:
+    """An error that a validator raises, to be reported on the line of `key`."""
+    return PydanticCustomError("key", "{message}", {"key": key, "message": message})
+
+
+def suggestion(word: str, known: list[str]) -> str:
+    close = difflib.get_close_matches(word.lower(), known, n=1)
+    return f'; did you mean "{close[0]}"?' if close else f"; expected one of {', '.join(known)}"
+
+
+M = TypeVar("M", bound=BaseModel)
+
+
+class YamlFile:
+    """One document. Scalars follow JSON, not YAML 1.1: `NO`, `010`, `1:30` and dates are text."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.data: Any = None
+        self._lines: dict[Place, int] = {}
+        self._anchors: dict[str, tuple[Any, int]] = {}
+        self._values = 0
+        try:
+            with path.open("rb") as file:
+                source = file.read(MAX_BYTES + 1)
+            if len(source) > MAX_BYTES:
+                raise SetupError(f"{path}: the file is larger than {MAX_BYTES // 2**20} MB")
+            self._read(yaml.parse(source, Loader=yaml.CSafeLoader))
+        except OSError as error:
+            raise SetupError(f"{path}: {error.strerror}") from None
+        except yaml.MarkedYAMLError as error:
+            line = error.problem_mark.line + 1 if error.problem_mark else 1
+            text = b"".join(source.splitlines()[line - 1 : line])
+            hint = "; indent with spaces, not tabs" if b"\t" in text else ""
+            hint = "; put a value that starts with * in quotes" if "alias" in (error.context or "") else hint
+            raise self._error_at(line, f"invalid YAML: {error.problem}{hint}") from None
+        except yaml.reader.ReaderError as error:
+            line = source.count(b"\n", 0, error.position) + 1
+            raise self._error_at(line, f"{error.reason}; save the file as UTF-8") from None
+
+    def validate(self, model: type[M]) -> M:
+        if self.data is None:
+            raise self._error_at(1, "the file is empty")
+        try:
+            return model.model_validate(self.data)
+        except ValidationError as error:
+            lines = dict.fromkeys(str(self._describe(each)) for each in error.errors()[:20])
+            raise SetupError("\n".join(lines)) from None
+
+    def error(self, place: Place, message: str) -> SetupError:
+        match place, self.data:
+            case ("rules", int(index), *_), {"rules": rules}:
+                match _listed(rules)[index]:
+                    case {"id": str(rule_id)}:
+                        message = f'rule "{rule_id}": {message}'
+        return SetupError(f"{self.where(place)}: {message}")
+
+    def where(self, place: Place) -> str:
+        # Steps that pydantic adds, such as the index of an item that stood alone, are not in the file.
+        found: Place = ()
+        for step in place:
+            if (*found, step) in self._lines:
+                found = (*found, step)
+        return f"{self.path}:{self._lines.get(found, 1)}"
+
+    def _error_at(self, line: int, message: str) -> SetupError:
+        return SetupError(f"{self.path}:{line}: {message}")
+
+    def _describe(self, error: ErrorDetails) -> SetupError:
+        place = error["loc"]
+        if error["type"] == "key":
+            return self.error((*place, error["ctx"]["key"]), error["msg"])
+        key = next((step for step in reversed(place) if isinstance(step, str)), "the file")
+        if error["type"] == "missing":
+            return self.error(place, f'"{key}" is missing')
+        message = _MESSAGES.get(error["type"]) or error["msg"].removeprefix("Value error, ").removeprefix("Input ")
+        return self.error(place, f"{key}: {message}")
+
+    def _read(self, events: Iterator[Any]) -> None:
+        for event in events:
+            if isinstance(event, yaml.NodeEvent):
+                if self.data is None:
+                    self.data = self._value(event, events, ())
+                elif self._value(event, events, ()) is not None:
+                    raise self._error_at(_line(event), "a second YAML document starts here; a file holds only one")
+
+    def _value(self, event: Any, events: Iterator[Any], place: Place) -> Any:
+        line = self._lines.setdefault(place, _line(event))
+        before = self._values
+        self._values += 1
+        if len(place) > MAX_DEPTH:
+            raise self._error_at(line, f"values are nested more than {MAX_DEPTH} deep")
+        value: Any
+        if isinstance(event, yaml.AliasEvent):
+            if event.anchor not in self._anchors:
+                raise self._error_at(line, f"*{event.anchor} names no anchor; put a value that starts with * in quotes")
+            value, size = self._anchors[event.anchor]
+            self._values += size
+        elif event.tag:
+            raise self._error_at(line, "YAML tags are not read; put a value that starts with ! in quotes")
+        elif isinstance(event, yaml.ScalarEvent):
+            value = event.value if event.style else _plain(event.value)
+        elif isinstance(event, yaml.SequenceStartEvent):
+            value = [self._value(item, events, (*place, index)) for index, item in enumerate(_members(events))]
+        else:
+            value = self._mapping(events, place)
+        if self._values > MAX_VALUES:
+            raise self._error_at(line, f"the file holds more than {MAX_VALUES:,} values")
+        if event.anchor and not isinstance(event, yaml.AliasEvent):
+            self._anchors[event.anchor] = value, self._values - before
+        return value
+
+    def _mapping(self, events: Iterator[Any], place: Place) -> dict[str, Any]:
+        mapping: dict[str, Any] = {}
+        for key in _members(events):
+            if not isinstance(key, yaml.ScalarEvent):
+                raise self._error_at(_line(key), 'a key should be text; put a key such as "**" in quotes')
+            if key.value in mapping:
+                raise self._error_at(_line(key), f'duplicate key "{key.value}"')
+            self._lines[*place, key.value] = _line(key)
+            mapping[key.value] = self._value(next(events), events, (*place, key.value))
+        for merged in _listed(mapping.pop("<<", [])):
+            if not isinstance(merged, dict):
+                raise self._error_at(self._lines[*place, "<<"], "<< takes a mapping")
+            mapping = merged | mapping
+        return mapping
+
+
+def _members(events: Iterator[Any]) -> Iterator[Any]:
+    while not isinstance(event := next(events), yaml.CollectionEndEvent):
+        yield event
+
+
+def _line(event: Any) -> int:
+    return int(event.start_mark.line) + 1
+
+
+def _plain(text: str) -> Any:
+    if _INTEGER.fullmatch(text):
+        return int(text)
+    return float(text) if _FLOAT.fullmatch(text) else _WORDS.get(text.lower(), text)

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, ByteSize, Field, ValidationError
+from pydantic import AfterValidator, BeforeValidator, ByteSize, Field, TypeAdapter, ValidationError
 
 from gateway.errors import SetupError
 from gateway.yamlfile import Model, Text, YamlFile
@@ -22,7 +22,7 @@ def _check_url(url: str) -> str:
 
 
 BaseUrl = Annotated[str, AfterValidator(_check_url)]
-Size = Annotated[ByteSize, Field(gt=0, strict=False)]
+Size = Annotated[int, BeforeValidator(TypeAdapter(ByteSize).validate_python), Field(gt=0)]
 Seconds = Annotated[float, Field(gt=0)]
 Port = Annotated[int, Field(ge=0, le=65535)]
 
@@ -32,8 +32,8 @@ class UpstreamConfig(Model):
 
 
 class Caps(Model):
-    request_bytes: Size = ByteSize(32 * 2**20)
-    held_bytes: Size = ByteSize(16 * 2**20)
+    request_bytes: Size = 32 * 2**20
+    held_bytes: Size = 16 * 2**20
     json_depth: Annotated[int, Field(ge=8, le=200)] = 200
     upstream_silence_seconds: Seconds = 600
     ping_seconds: Seconds = 10

@@ -8,6 +8,7 @@ import hashlib
 from gateway.messages.strict_json import Json, dumps, loads, objects
 
 PREFIX = "tool_gateway_denied_"
+_CACHE = "cache_control"
 
 
 def stand_in(call: Json, reason: str) -> Json:
@@ -40,13 +41,11 @@ def restore(messages: list[Json]) -> set[str]:
     return set(denials)
 
 
-_CACHE = "cache_control"
-
-
 def _restore_call(block: Json) -> Json | None:
     """Returns the fields of the call's result. A stand-in that was tampered with stays as it is, which is valid."""
-    match block.get("input"):
-        case {"v": 1, "tool": str(tool), "input": str(source), "reason": str(reason)} as carried:
+    carried = block.get("input", {})
+    match carried:
+        case {"v": 1, "tool": str(tool), "input": str(source), "reason": str(reason)}:
             try:
                 original = loads(source.encode())
             except ValueError:

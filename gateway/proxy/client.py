@@ -28,7 +28,7 @@ class Client:
         """Set once the response has begun."""
         self.framing: Framing | None = None
         """Set once a stream has begun, in which an error must come as an event."""
-        self._by_name = dict(self.headers)
+        self._by_name: dict[bytes, bytes] = dict(self.headers)
         self._receive = receive
         self._send = send
         self._watcher: asyncio.Task[None] | None = None

@@ -32,7 +32,8 @@ class Response:
         return self.header("content-type").partition(";")[0].strip().lower()
 
     async def chunks(self) -> AsyncIterator[bytes]:
-        assert isinstance(stream := self._response.stream, httpx.AsyncByteStream)
+        stream = self._response.stream
+        assert isinstance(stream, httpx.AsyncByteStream)
         try:
             async for chunk in expand(self.header("content-encoding"), aiter(stream)):
                 yield chunk

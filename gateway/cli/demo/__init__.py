@@ -55,7 +55,9 @@ def _decisions(client: httpx.Client) -> Table:
     table = Table("Call", "Decision", "Why", box=box.HORIZONTALS, show_lines=True)
     for call in _CALLS:
         reply = _ask(client, [{"role": "user", "content": call}], "notice")
-        entry = reply["tool_gateway"]["calls"][0] if "tool_gateway" in reply else {"decision": "allow", "reasons": []}
+        entry: Json = (
+            reply["tool_gateway"]["calls"][0] if "tool_gateway" in reply else {"decision": "allow", "reasons": []}
+        )
         table.add_row(Text(call), Text(*_SHOWN[entry["decision"]]), Text("\n".join(entry["reasons"])))
     return table
 

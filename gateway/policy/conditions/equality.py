@@ -9,7 +9,7 @@ from gateway.policy.finding import MAYBE, NO, YES, Finding, about
 from gateway.policy.wording import listing, quote
 from gateway.yamlfile import Some
 
-_TYPES = {str: "text", bool: "a boolean", int: "a number", float: "a number", dict: "an object"}
+_TYPES = {str: "text", bool: "a boolean", int: "a number", float: "a number", dict: "an object", list: "a list"}
 
 
 class Equality(ValueKind):
@@ -32,7 +32,8 @@ class _OneOf:
         if any(option is None or isinstance(option, list) for option in options):
             raise ValueError("no value can equal null or a list: null counts as absent, and a list is judged by item")
         self._exact = {_exact(option) for option in options}
-        self._loose = {_loose(option) for option in options}
+        self._folded = {_fold(option) for option in options if isinstance(option, str)}
+        self._objects = [option for option in options if isinstance(option, dict)]
         self._types = {_TYPES[type(option)] for option in options}
         self._shown = quote(options[0]) if len(options) == 1 else f"one of {listing(options)}"
 
@@ -43,7 +44,11 @@ class _OneOf:
             return about(value, YES, f"is {self._shown}")
         if self._types != {_TYPES[type(value)]}:
             return about(value, MAYBE, f"is {_TYPES[type(value)]}, and not {self._shown}")
-        if _loose(value) in self._loose:
+        if (
+            _fold(value) in self._folded
+            if isinstance(value, str)
+            else any(_alike(value, each) for each in self._objects)
+        ):
             return about(value, MAYBE, f"is nearly, but not exactly, {self._shown}")
         return about(value, NO, f"is not {self._shown}")
 
@@ -57,8 +62,16 @@ def _exact(value: Any) -> Hashable:
     return (bool, value) if isinstance(value, bool) else value
 
 
-def _loose(value: Any) -> Hashable:
-    """Equal for values that a lenient tool might read alike."""
-    if isinstance(value, dict):
-        return frozenset((key, _loose(item)) for key, item in value.items())
-    return tuple(map(_loose, value)) if isinstance(value, list) else str(value).strip().casefold()
+def _fold(text: str) -> str:
+    return text.strip().casefold()
+
+
+def _alike(a: Any, b: Any) -> bool:
+    """Whether a lenient tool might take one for the other."""
+    if _TYPES.get(type(a)) != _TYPES.get(type(b)):
+        return True
+    if isinstance(a, dict):
+        return a.keys() == b.keys() and all(_alike(a[key], b[key]) for key in a)
+    if isinstance(a, list):
+        return len(a) == len(b) and all(map(_alike, a, b))
+    return bool(_fold(a) == _fold(b) if isinstance(a, str) else a == b)

@@ -22,6 +22,12 @@ T = TypeVar("T")
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 _INTEGER = re.compile(r"[-+]?(0|[1-9][0-9]{0,99})")
 _FLOAT = re.compile(r"[-+]?((0|[1-9][0-9]{0,99})(\.[0-9]+)?|\.[0-9]+)([eE][-+]?[0-9]{1,2})?")
+_HINTS = {
+    b"\t": "indent with spaces, not tabs",
+    "\N{NO-BREAK SPACE}".encode(): "replace the no-break space here with a plain one",
+    b"```": "remove the Markdown fence",
+    b" *": "put a value that starts with * in quotes",
+}
 _MESSAGES = {
     "model_type": "should be a mapping of keys to values",
     "dict_type": "should be a mapping of keys to values",
@@ -97,9 +103,8 @@ class YamlFile:
             raise SetupError(f"{path}: {error.strerror}") from None
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
-            text = b"".join(source.splitlines()[line - 1 : line])
-            hint = "; indent with spaces, not tabs" if b"\t" in text else ""
-            hint = "; put a value that starts with * in quotes" if "alias" in (error.context or "") else hint
+            text = b"".join(source.splitlines()[max(line - 2, 0) : line])
+            hint = next((f"; {advice}" for sign, advice in _HINTS.items() if sign in text), "")
             raise self._error_at(line, f"invalid YAML: {error.problem}{hint}") from None
         except yaml.reader.ReaderError as error:
             line = source.count(b"\n", 0, error.position) + 1
@@ -141,6 +146,8 @@ class YamlFile:
         if error["type"] == "missing":
             return self.error(place, f'"{key}" is missing')
         message = _MESSAGES.get(error["type"]) or error["msg"].removeprefix("Value error, ").removeprefix("Input ")
+        if isinstance(error["input"], str) and isinstance(_plain(error["input"]), int | float):
+            message += ", with no quotes"
         return self.error(place, f"{key}: {message}")
 
     def _read(self, events: Iterator[Any]) -> None:

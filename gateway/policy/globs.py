@@ -2,6 +2,7 @@
 
 import fnmatch
 import re
+import unicodedata
 from collections.abc import Iterable
 
 from gateway.policy.finding import MAYBE, NO, YES, Answer
@@ -11,11 +12,16 @@ def is_glob(pattern: str) -> bool:
     return "*" in pattern or "?" in pattern or "[" in pattern
 
 
+def fold(text: str) -> str:
+    """The same for texts that differ only in letter case, or in how their accents are encoded."""
+    return text.lower() if text.isascii() else unicodedata.normalize("NFKC", text).casefold()
+
+
 class Globs:
     def __init__(self, patterns: Iterable[str]) -> None:
         self.patterns = list(patterns)
         self._exact = {pattern for pattern in self.patterns if not is_glob(pattern)}
-        self.folded = {pattern.casefold() for pattern in self._exact}
+        self.folded = {fold(pattern) for pattern in self._exact}
         wild = "|".join(fnmatch.translate(pattern) for pattern in self.patterns if is_glob(pattern))
         self._wild = (re.compile(wild), re.compile(wild, re.IGNORECASE)) if wild else None
 
@@ -27,4 +33,4 @@ class Globs:
         """A name that differs only in letter case is maybe."""
         if name in self._exact or (self._wild and self._wild[0].match(name)):
             return YES
-        return MAYBE if name.casefold() in self.folded or (self._wild and self._wild[1].match(name)) else NO
+        return MAYBE if fold(name) in self.folded or (self._wild and self._wild[1].match(name)) else NO

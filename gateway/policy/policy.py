@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from gateway.policy.finding import NO, Answer
 from gateway.policy.format import Settings, TestSpec
+from gateway.policy.globs import fold
 from gateway.policy.rule import Rule
 
 
@@ -32,10 +33,10 @@ class Policy:
 
     def names(self, tool: str) -> bool:
         """Whether a rule spells out this tool's name."""
-        return any(tool in rule.tools.patterns for rule in self._by_name.get(tool.casefold(), ()))
+        return any(tool in rule.tools.patterns for rule in self._by_name.get(fold(tool), ()))
 
     def _rules_for(self, tool: str) -> tuple[tuple[Rule, Answer], ...]:
         """The rules whose names match, and how well. Sorted by id, so that their order in the files never shows."""
-        candidates = {rule.id: rule for rule in (*self._by_name.get(tool.casefold(), ()), *self._with_wildcards)}
+        candidates = {rule.id: rule for rule in (*self._by_name.get(fold(tool), ()), *self._with_wildcards)}
         matches = ((rule, rule.tools.match(tool)) for _, rule in sorted(candidates.items()))
         return tuple((rule, answer) for rule, answer in matches if answer is not NO)

@@ -6,6 +6,7 @@ from typing import Any
 from gateway.policy.call import Call
 from gateway.policy.conditions.base import Scope, ValueKind, ValueTest
 from gateway.policy.finding import MAYBE, NO, YES, Finding, about
+from gateway.policy.globs import fold
 from gateway.policy.wording import listing, quote
 from gateway.yamlfile import Some
 
@@ -63,7 +64,7 @@ def _exact(value: Any) -> Hashable:
 
 
 def _fold(text: str) -> str:
-    return text.strip().casefold()
+    return fold(text.strip())
 
 
 def _alike(a: Any, b: Any) -> bool:

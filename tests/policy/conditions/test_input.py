@@ -13,6 +13,7 @@ from tests.support.policies import answer, asker
         (True, 1, "maybe"),
         (False, 0, "maybe"),
         (True, False, "no"),
+        ("caf\u00e9", "cafe\u0301", "maybe"),
         ("prod", "PROD", "maybe"),
         ("prod", " prod\n", "maybe"),
         ("prod", "production", "no"),

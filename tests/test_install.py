@@ -1,0 +1,47 @@
+"""The package as users get it: in an environment of its own, with the checkout out of reach."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.cli.serving import serving
+from tests.support.builders import call, reply, request
+from tests.support.gateway import ROOT, clean_env
+
+UV = os.environ.get("UV") or ROOT / ".tools/bin/uv"
+
+
+def run(*command, cwd, env=None):
+    done = subprocess.run(command, cwd=cwd, env=env, input="", capture_output=True, text=True, timeout=600)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def wheel(folder):
+    run(UV, "build", "--python", sys.executable, "--out-dir", folder / "dist", ROOT, cwd=folder)
+    [built] = (folder / "dist").glob("*.whl")
+    return built
+
+
+def git_url(folder):
+    """Only what is committed gets installed."""
+    return f"git+{ROOT.as_uri()}@{run('git', 'rev-parse', 'HEAD', cwd=ROOT).strip()}"
+
+
+@pytest.mark.parametrize("source", [wheel, git_url])
+def test_the_installed_command_runs_the_demo_and_serves_the_starter_policy(tmp_path, upstream, source):
+    venv = tmp_path / "venv"
+    run(UV, "venv", "--python", sys.executable, venv, cwd=tmp_path)
+    run(UV, "pip", "install", "--python", venv, source(tmp_path), cwd=tmp_path)
+    command, env = venv / "bin/tool-gateway", clean_env(tmp_path)
+    del env["PYTHONPATH"]
+
+    assert "search_courses was denied" in run(command, "demo", cwd=tmp_path, env=env)
+
+    upstream.script(reply(call("post", {"text": "Hello"}), call("post", {"text": "-----BEGIN PRIVATE KEY-----"})))
+    with serving([command, "serve", "--port", 0, "--upstream", upstream.url], tmp_path, env) as gateway:
+        calls = gateway.post(request("post")).json()["tool_gateway"]["calls"]
+        assert str(venv) in gateway.logs()
+    assert [(each["decision"], each["rules"]) for each in calls] == [("allow", ["default"]), ("deny", ["private-keys"])]

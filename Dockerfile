@@ -1,0 +1,25 @@
+ARG BASE=python:3.13-slim
+
+FROM ${BASE} AS build
+ENV UV_PROJECT_ENVIRONMENT=/opt/tool-gateway UV_PYTHON_DOWNLOADS=never UV_COMPILE_BYTECODE=1 UV_NO_CACHE=1
+RUN pip install --no-cache-dir "uv>=0.13,<0.14"
+WORKDIR /src
+# Dependencies have a layer of their own, which a change to the source leaves alone.
+COPY pyproject.toml uv.lock ./
+RUN uv sync --locked --no-dev --no-install-project
+COPY README.md ./
+COPY gateway gateway
+# gateway/starter.yaml is a link into this folder.
+COPY policies policies
+RUN uv sync --locked --no-dev --no-editable
+
+FROM ${BASE}
+COPY --from=build /opt/tool-gateway /opt/tool-gateway
+ENV PATH=/opt/tool-gateway/bin:$PATH TOOL_GATEWAY_HOST=0.0.0.0 TOOL_GATEWAY_PORT=8080
+# A number, so that Kubernetes can verify runAsNonRoot.
+USER 10001:10001
+EXPOSE 8080
+# Unlike urllib, http.client ignores proxy variables.
+HEALTHCHECK --interval=30s --timeout=5s --start-period=10s CMD ["python", "-c", "import http.client, os, sys; c = http.client.HTTPConnection('127.0.0.1', int(os.environ['TOOL_GATEWAY_PORT']), timeout=3); c.request('GET', '/healthz'); sys.exit(c.getresponse().status != 200)"]
+ENTRYPOINT ["tool-gateway"]
+CMD ["serve"]

@@ -1,0 +1,42 @@
+"""The running gateway decides each case of the worked policies as the policy's own tests expect."""
+
+import re
+
+import pytest
+import yaml
+
+from tests.support.builders import call, reply, request
+from tests.support.wire import decisions, json_and_stream, message_of, outline
+
+FILES = ["basics.yaml", "open.yaml"]
+BOOLEAN = "tag:yaml.org,2002:bool"
+
+
+class Yaml12Booleans(yaml.SafeLoader):
+    """`NO` is Norway."""
+
+    def resolve(self, kind, value, implicit):
+        tag = super().resolve(kind, value, implicit)
+        return self.DEFAULT_SCALAR_TAG if tag == BOOLEAN and not re.fullmatch("true|false", value) else tag
+
+
+@json_and_stream
+@pytest.mark.parametrize("file", FILES)
+def test_each_case_is_decided_as_expected(serve, upstream, cases, file, stream):
+    gateway = serve(cases / file)
+    tests = yaml.load((cases / file).read_text(), Yaml12Booleans)["tests"]
+    assert tests
+
+    for case in tests:
+        sent = reply(call(case["tool"], case["input"]))
+        upstream.script(sent)
+
+        got = message_of(gateway.post(request(case["tool"], stream=stream)))
+
+        [(decision, rules)] = decisions(got) or [("allow", [])]
+        assert decision == case["expect"], case
+        assert "rule" not in case or case["rule"] in rules, case
+        if decision == "deny":
+            assert outline(got) == ["text"], case
+        else:
+            assert got["content"] == sent["content"], case

@@ -1,9 +1,10 @@
 """The config file, and the settings that flags and variables lay over it."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Literal
-from urllib.parse import urlsplit
 
+import httpx
 from pydantic import AfterValidator, BeforeValidator, ByteSize, Field, TypeAdapter, ValidationError
 
 from gateway.errors import SetupError
@@ -13,10 +14,13 @@ STARTER_POLICY = Path(__file__).with_name("starter.yaml")
 
 
 def _check_url(url: str) -> str:
-    parts = urlsplit(url)
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or " " in url:
+    try:
+        parts = httpx.URL(url)
+    except httpx.InvalidURL:
+        parts = httpx.URL()
+    if parts.scheme not in ("http", "https") or not parts.raw_host or " " in url or not 0 < (parts.port or 1) < 65536:
         raise ValueError("should be an http or https URL, such as https://api.anthropic.com")
-    if parts.query or parts.fragment or "@" in parts.netloc:
+    if parts.query or parts.fragment or parts.userinfo:
         raise ValueError("should have no user name, query or fragment")
     return url.rstrip("/")
 
@@ -36,6 +40,7 @@ class Caps(Model):
     held_bytes: Size = 16 * 2**20
     json_depth: Annotated[int, Field(ge=8, le=200)] = 200
     upstream_silence_seconds: Seconds = 600
+    client_silence_seconds: Seconds = 60
     ping_seconds: Seconds = 10
 
 
@@ -61,7 +66,7 @@ def load_config(path: Path | None, overrides: dict[str, object]) -> Config:
         for name in _PATHS:
             section, key = _find(settings, name)
             if section.get(key, "-") != "-":
-                section[key] = str(path.parent / Path(str(section[key])).expanduser())
+                section[key] = str(path.parent / os.path.expanduser(str(section[key])))
     for name, value in overrides.items():
         if value is not None:
             section, key = _find(settings, name, create=True)

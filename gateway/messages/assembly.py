@@ -124,7 +124,7 @@ class Assembly:
             try:
                 block["input"] = strict_json.loads(source.encode(), self._depth)
             except ValueError as error:
-                self._spoil(position, f"the input is cut off or ambiguous ({str(error)[:200]})")
+                self._spoil(position, f"the input is cut off or ambiguous ({error})")
         return position
 
     def _position(self, event: Json) -> int:

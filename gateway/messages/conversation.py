@@ -19,8 +19,8 @@ class Conversation:
     denied_turns: int = 0
     """How many turns at the end of the history had every call denied."""
     threaded: bool = False
-    size: int = 0
-    """The bytes of request that this was read from: a bound on what it costs to keep."""
+    continues: str | None = None
+    """The id of the reply whose thread this continues."""
 
 
 Recall = Callable[[str], Conversation | None]
@@ -31,17 +31,10 @@ def parse_request(body: bytes, depth: int) -> Json:
     try:
         request = strict_json.loads(body, depth)
     except ValueError as error:
-        raise ApiError(400, f"the request body is not valid, unambiguous JSON: {str(error)[:200]}") from None
+        raise ApiError(400, f"the request body is not valid, unambiguous JSON: {error}") from None
     if not isinstance(request, dict):
         raise ApiError(400, "the request body must be a JSON object")
     return request
-
-
-def encode_request(request: Json) -> bytes:
-    try:
-        return strict_json.dumps(request)
-    except ValueError:
-        raise ApiError(400, "the request body holds a number that is too large") from None
 
 
 def restore_request(request: Json) -> set[str]:
@@ -49,14 +42,14 @@ def restore_request(request: Json) -> set[str]:
     return restore(objects(request.get("messages")))
 
 
-def read_conversation(request: Json, denied: set[str], size: int, recall: Recall) -> Conversation:
-    conversation = Conversation(size=size)
+def read_conversation(request: Json, denied: set[str], recall: Recall) -> Conversation:
+    conversation = Conversation()
     match request.get("thread"):
         case {"type": "continue", "previous_message_id": str(previous)}:
             if not (earlier := recall(previous)):
                 message = "this thread cannot be continued; send the whole conversation again"
                 raise ApiError(404, message, code="thread_not_found")
-            conversation = Conversation(earlier.tools, earlier.model, size=earlier.size)
+            conversation = Conversation(earlier.tools, earlier.model, continues=previous)
     conversation.threaded = request.get("thread") is not None
     conversation.model = text_of(request.get("model")) or conversation.model
     conversation.tools.read(request)

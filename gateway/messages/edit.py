@@ -91,7 +91,10 @@ def plan_edit(reply: Reply, entries: Sequence[Entry], on_deny: str, denied_turns
         edit.notices[first] = {"type": "text", "text": "\n".join(removed)}
         later = enumerate(reply.blocks[first:], first)
         edit.swaps.update((position, None) for position, block in later if block["type"] in _THINKING)
-        edit.ends_turn = all(edit.swaps.get(entry.use.position, entry) is None for entry in entries)
+        # Clients drop the calls that came before a fallback block.
+        fallback = max((at for at, block in enumerate(reply.blocks) if block["type"] == "fallback"), default=-1)
+        runnable = [entry.use.position for entry in entries if entry.use.position > fallback]
+        edit.ends_turn = all(edit.swaps.get(position, True) is None for position in runnable)
     return edit
 
 

@@ -4,8 +4,6 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-import jiter
-
 from gateway.errors import unreadable
 from gateway.messages import strict_json
 from gateway.messages.standin import PREFIX
@@ -66,7 +64,7 @@ def parse_reply(data: bytes, depth: int) -> Any:
     try:
         return strict_json.loads_reply(data, depth)
     except ValueError as error:
-        raise unreadable(f"invalid or ambiguous JSON: {str(error)[:200]}") from None
+        raise unreadable(f"invalid or ambiguous JSON: {error}") from None
 
 
 def as_block(value: Any) -> Json:
@@ -94,7 +92,8 @@ def _tool_use(position: int, block: Json, ids: Counter[str | None]) -> ToolUse:
         flaw = value.cause if isinstance(value, Flaw) else "the input is not a JSON object"
     else:
         try:
-            size = len(jiter.to_json(value, allow_inf_nan=False))
+            source = strict_json.dumps(value)
+            value, size = strict_json.plain(source), len(source)
         except ValueError:
             flaw = "the input holds a number that is too large, or text that is not valid Unicode"
     match block.get("caller"):

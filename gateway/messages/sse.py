@@ -25,7 +25,7 @@ class ServerSentEvents:
         if not self._buffer and b"\r" not in chunk:
             while usual := _USUAL.match(chunk, start):
                 start = usual.end()
-                yield Frame(usual[0], usual[1].decode(), usual[2])
+                yield Frame(usual[0], usual[1].decode(), usual[2] or None)
             if start == len(chunk):
                 return
         searched = max(len(self._buffer) - 3, 0)

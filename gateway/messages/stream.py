@@ -7,7 +7,7 @@ from gateway.errors import UpstreamError, unreadable
 from gateway.messages.assembly import Assembly
 from gateway.messages.edit import Edit
 from gateway.messages.framing import Frame, Framing
-from gateway.messages.reply import Reply, parse_reply
+from gateway.messages.reply import Reply, is_call, parse_reply
 from gateway.messages.strict_json import Json, dumps
 
 
@@ -66,7 +66,8 @@ class StreamFilter:
     def _read(self, frames: Iterable[Frame]) -> Iterator[Reply]:
         assembly = self._assembly
         for frame in frames:
-            event = {} if frame.data is None else parse_reply(frame.data, self._depth)
+            # Data with no brace in it, such as [DONE], cannot be an event to any client.
+            event = parse_reply(frame.data, self._depth) if frame.data and b"{" in frame.data else {}
             if type(event) is not dict:
                 raise unreadable("an event is not a JSON object")
             position = assembly.add(frame.name, event)
@@ -75,8 +76,11 @@ class StreamFilter:
                 self._held.clear()
                 self.upstream_failed = assembly.stopped = True
             pending = assembly.has_call and not self._settled and not self.upstream_failed
-            self._kept = self._kept + len(frame.raw) if pending else 0
-            self._check_size(self._kept or len(frame.raw))
+            if not pending:
+                self._kept = 0
+            elif self._hold or (position is not None and is_call(assembly.reply.blocks[position])):
+                self._kept += len(frame.raw)
+            self._check_size(max(self._kept, len(frame.raw)))
             if pending and self._hold:
                 self._held.append(_Held(frame, kind, position))
             else:
@@ -94,7 +98,9 @@ class StreamFilter:
 
     def _edited(self, held: list[_Held], edit: Edit) -> Iterator[bytes]:
         indexes = self._new_indexes(edit)
-        ends = [each for each in held if each.kind == "message_delta"] or [held[0]]
+        if not any(each.kind in ("message_start", "message_delta") for each in held):
+            held.insert(len(held) - (held[-1].kind == "message_stop"), self._missing_end())
+        ends = [each for each in held if each.kind in ("message_start", "message_delta")]
         for each in held:
             frame, kind, position = each
             if position is not None:
@@ -110,6 +116,12 @@ class StreamFilter:
                 yield frame.raw if changed == event else self.framing.encode(changed)
             else:
                 yield frame.raw
+
+    def _missing_end(self) -> _Held:
+        reply = self._assembly.reply
+        delta = {"stop_reason": reply.stop_reason, "stop_sequence": None}
+        event = {"type": "message_delta", "delta": delta, "usage": reply.usage}
+        return _Held(Frame(self.framing.encode(event), None, dumps(event)), "message_delta", None)
 
     def _edited_block(self, held: _Held, position: int, index: int, edit: Edit) -> Iterator[bytes]:
         if held.kind == "content_block_start":

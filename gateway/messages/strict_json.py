@@ -23,17 +23,27 @@ class Flaw:
 
 
 def loads(data: bytes, depth: int = MAX_DEPTH) -> Any:
-    """Raises ValueError on invalid JSON, duplicate keys, NaN, and nesting beyond `depth`."""
+    """Raises ValueError on invalid JSON, duplicate keys, NaN, and nesting beyond `depth`.
+
+    Fractions keep their text, so that writing the value again changes no number. `plain` gives floats.
+    """
     try:
-        value = jiter.from_json(data, allow_inf_nan=False, catch_duplicate_keys=True, cache_mode="keys")
+        value = _parse(data)
     except ValueError:
-        # JavaScript clients send lone surrogates, which jiter refuses. It can still vouch for all the rest.
+        # JavaScript clients send lone surrogates, which jiter refuses. It can still vouch for the rest.
         if not _SURROGATE.search(data):
             raise
-        jiter.from_json(_SURROGATE.sub(rb"\\ue", data), allow_inf_nan=False, catch_duplicate_keys=True)
-        value = json.loads(data)
+        _parse(_SURROGATE.sub(rb"\\ue", data))
+        value = json.loads(data, object_pairs_hook=_unique, parse_float=_fraction)
     if depth < MAX_DEPTH and _deeper_than(depth, value):
         raise ValueError(f"values are nested more than {depth} deep")
+    return value
+
+
+def plain(source: bytes) -> Any:
+    """What `dumps` wrote, as plain values. Raises ValueError on a lone surrogate or a number that is too large."""
+    value = jiter.from_json(source)
+    jiter.to_json(value, allow_inf_nan=False)
     return value
 
 
@@ -43,7 +53,7 @@ def loads_reply(data: bytes, depth: int = MAX_DEPTH) -> Any:
         return loads(data, depth)
     except ValueError as error:
         try:
-            value = json.loads(data.decode(), object_pairs_hook=_object, parse_constant=Flaw)
+            value = json.loads(data.decode(), object_pairs_hook=_object, parse_constant=Flaw, parse_float=_fraction)
             _confine_flaws(value, depth)
         except (ValueError, RecursionError):
             raise error from None
@@ -51,9 +61,10 @@ def loads_reply(data: bytes, depth: int = MAX_DEPTH) -> Any:
 
 
 def dumps(value: Any) -> bytes:
-    # The error handler writes a lone surrogate as \udXXX, which is its JSON escape.
-    text = json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
-    return text.encode(errors="backslashreplace")
+    try:
+        return jiter.to_json(value)
+    except UnicodeEncodeError:
+        return json.dumps(value, separators=(",", ":"), default=float).encode()
 
 
 def objects(value: Any) -> list[Json]:
@@ -63,6 +74,26 @@ def objects(value: Any) -> list[Json]:
 
 def text_of(value: Any) -> str | None:
     return value if isinstance(value, str) else None
+
+
+def _parse(data: bytes) -> Any:
+    try:
+        return jiter.from_json(
+            data, allow_inf_nan=False, catch_duplicate_keys=True, cache_mode="keys", float_mode="lossless-float"
+        )
+    except ValueError as error:
+        # The parser quotes a duplicate key, which could be long, or a secret.
+        raise ValueError(re.sub(r'(?s)Detected duplicate key ".*"', "a duplicate key", str(error))) from None
+
+
+def _fraction(text: str) -> jiter.LosslessFloat:
+    return jiter.LosslessFloat(text.encode())
+
+
+def _unique(pairs: list[tuple[str, Any]]) -> Json:
+    if isinstance(value := _object(pairs), Flaw):
+        raise ValueError(value.cause)
+    return value
 
 
 def _object(pairs: list[tuple[str, Any]]) -> Json | Flaw:

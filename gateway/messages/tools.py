@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from gateway.messages.strict_json import Json, objects, text_of
+from gateway.messages.strict_json import Json, dumps, objects, text_of
 
 _VERSION = re.compile(r"_\d{8}$")
 
@@ -30,6 +30,10 @@ class Tools:
     def read(self, request: Json) -> None:
         for definition in objects(request.get("tools")):
             self.define(definition)
+
+    def size(self) -> int:
+        """Roughly the bytes that these take as JSON."""
+        return len(dumps([[name, tool.schema] for name, tool in (self._named | self._toolsets).items()]))
 
     def find(self, name: str, toolset: str | None) -> Tool | None:
         return self._named.get(name) if toolset is None else self._toolsets.get(toolset)

@@ -6,7 +6,7 @@ from typing import Any
 
 from gateway.policy.call import Call
 from gateway.policy.format import Checks
-from gateway.policy.schema import tool_schema
+from gateway.policy.schema import tool_schema_problems
 from gateway.policy.wording import quote
 
 
@@ -25,10 +25,9 @@ def failed_checks(checks: Checks, call: Call, seen: Circumstances) -> Iterator[t
     """The id, the effect and the reasons of each check that the call fails."""
     if checks.declared != "ignore" and not seen.declared:
         yield "check.declared", checks.declared, [f"{quote(call.tool)} is unknown: the request did not offer it"]
-    if checks.schema_ != "ignore" and seen.schema is not None:
-        schema = tool_schema(seen.schema)
-        if schema and (problems := schema.problems(call.input)):
-            yield "check.schema", checks.schema_, problems
+    schema = None if checks.schema_ == "ignore" else seen.schema
+    if schema is not None and (problems := tool_schema_problems(schema, call.input)):
+        yield "check.schema", checks.schema_, problems
     if checks.stop_reason != "ignore" and seen.stop_reason != "tool_use":
         reason = f"the reply stopped with {quote(seen.stop_reason)}, so the call may be incomplete"
         yield "check.stop_reason", checks.stop_reason, [reason]

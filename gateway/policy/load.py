@@ -14,7 +14,7 @@ from gateway.yamlfile import YamlFile
 
 
 def load_policy(path: Path) -> Policy:
-    is_directory = path.is_dir()
+    is_directory = os.path.isdir(path)
     files = [YamlFile(each) for each in policy_files(path)]
     # A team's file may hold nothing but comments for now.
     specs = [(file, file.validate(PolicyFile)) for file in files if file.data is not None or not is_directory]
@@ -40,7 +40,7 @@ def load_policy(path: Path) -> Policy:
 
 def policy_files(path: Path) -> list[Path]:
     """Hidden names are left out: editors and Kubernetes keep their working copies under them."""
-    if not path.is_dir():
+    if not os.path.isdir(path):
         return [path]
     found: list[Path] = []
     for folder, folders, names in os.walk(path, onerror=_refuse_folder, followlinks=True):

@@ -1,5 +1,6 @@
 """JSON Schema, for rules and for a tool's own `input_schema`. No `$ref` is ever fetched."""
 
+import json
 from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
@@ -8,57 +9,79 @@ from typing import Any
 import jiter
 import jsonschema_rs
 
+from gateway.policy.finding import MAYBE, NO, YES, Answer
+from gateway.policy.regex import utf8
 from gateway.policy.wording import quote, shorten
 
 _MOST_PROBLEMS = 10
-_LARGEST_CACHED = 64 * 1024
+_LARGEST = 256 * 1024
+# Listing errors, unlike finding that there is one, is exponential in the input's depth where alternatives recur.
+_DEEPEST_EXPLAINED = 6
+_Kind = jsonschema_rs.ValidationErrorKind
+_CERTAIN = (_Kind.Required, _Kind.Type, _Kind.Enum, _Kind.Constant, _Kind.Pattern, _Kind.Minimum, _Kind.Maximum)
 _VALUE = "\0"
 
 
 class Schema:
-    def __init__(self, schema: Any) -> None:
+    def __init__(self, source: bytes) -> None:
         """Raises ValueError if the schema cannot be compiled."""
+        schema = json.loads(source)
+        self._recurs = b'"$ref"' in source or b'Ref"' in source
+        self._backtracks = False
         try:
             self._validator = _validator(schema, jsonschema_rs.RegexOptions())
         except ValueError:
             # Real schemas use lookaround, which the linear engine lacks.
             self._validator = _validator(schema, jsonschema_rs.FancyRegexOptions(backtrack_limit=100_000))
+            self._backtracks = True
 
-    def problems(self, instance: Any) -> list[str]:
+    def judge(self, instance: Any) -> tuple[Answer, list[str]]:
+        """Whether the instance fits, and its problems. Maybe if a pattern may have run out of steps."""
         if self._validator.is_valid(instance):
-            return []
-        errors = islice(self._validator.iter_errors(instance), _MOST_PROBLEMS)
-        return [_describe(error) for error in errors] or ["the input does not fit the schema"]
-
-    def gave_up_on(self, instance: Any) -> bool:
-        """Whether a pattern ran out of steps, so that the instance is neither valid nor invalid."""
-        errors = self._validator.iter_errors(instance)
-        return any(isinstance(error.kind, jsonschema_rs.ValidationErrorKind.BacktrackLimitExceeded) for error in errors)
+            return YES, []
+        explained = not self._recurs or _depth(instance) <= _DEEPEST_EXPLAINED
+        errors = list(islice(self._validator.iter_errors(instance), _MOST_PROBLEMS)) if explained else []
+        certain = not self._backtracks or any(isinstance(error.kind, _CERTAIN) for error in errors)
+        return NO if certain else MAYBE, [*map(_describe, errors)] or ["input: does not fit the schema"]
 
 
-def tool_schema(schema: Any) -> Schema | None:
-    """A client's schema, or None if it cannot be compiled. Clients send the same few again and again."""
-    with suppress(ValueError):
+def tool_schema_problems(schema: Any, instance: Any) -> list[str]:
+    """A client's schema that cannot be compiled is skipped."""
+    try:
         source = jiter.to_json(schema)
-        return _cached(source) if len(source) <= _LARGEST_CACHED else Schema(schema)
-    return None
+    except UnicodeEncodeError:
+        source = utf8(json.dumps(schema, ensure_ascii=False, default=float))
+    if len(source) > _LARGEST:
+        return [f"the tool's input_schema is larger than the {_LARGEST // 1024} KB that the gateway checks"]
+    compiled = _compiled(source)
+    return compiled.judge(instance)[1] if compiled else []
 
 
 @lru_cache(maxsize=512)
-def _cached(source: bytes) -> Schema:
-    return Schema(jiter.from_json(source))
+def _compiled(source: bytes) -> Schema | None:
+    with suppress(ValueError):
+        return Schema(source)
+    return None
+
+
+def _depth(value: Any) -> int:
+    if not isinstance(value, dict | list):
+        return 0
+    return 1 + max(map(_depth, value.values() if isinstance(value, dict) else value), default=0)
 
 
 def _validator(schema: Any, patterns: Any) -> jsonschema_rs.Validator:
     try:
-        return jsonschema_rs.validator_for(schema, offline=True, pattern_options=patterns, mask=_VALUE)
+        return jsonschema_rs.validator_for(
+            schema, offline=True, validate_formats=False, pattern_options=patterns, mask=_VALUE
+        )
     except (jsonschema_rs.ValidationError, jsonschema_rs.ReferencingError) as error:
         raise ValueError(f"invalid JSON Schema: {error.message.replace(_VALUE, 'a value')}") from None
 
 
 def _describe(error: jsonschema_rs.ValidationError) -> str:
     path = [str(step) for step in error.instance_path]
-    if isinstance(error.kind, jsonschema_rs.ValidationErrorKind.Required):
+    if isinstance(error.kind, _Kind.Required):
         return f"{shorten('.'.join([*path, str(error.kind.property)]))}: is required, and missing"
     message = shorten(error.message.replace(_VALUE, quote(error.instance)), 200)
     return f"{shorten('.'.join(path)) or 'input'}: {message}"

@@ -18,7 +18,7 @@ HUNG_UP = 499
 class Client:
     """As a context manager, it cancels the work inside as soon as the client hangs up."""
 
-    def __init__(self, scope: Scope, receive: Receive, send: Send) -> None:
+    def __init__(self, scope: Scope, receive: Receive, send: Send, silence: float) -> None:
         self.id: str = scope["gateway.id"]
         self.method: str = scope["method"]
         self.path: str = scope["raw_path"].decode("latin-1")
@@ -28,9 +28,12 @@ class Client:
         """Set once the response has begun."""
         self.framing: Framing | None = None
         """Set once a stream has begun, in which an error must come as an event."""
+        self.stalled: ApiError | None = None
+        """Set if the body stopped arriving, which the upstream's transport would report as a fault of its own."""
         self._by_name: dict[bytes, bytes] = dict(self.headers)
         self._receive = receive
         self._send = send
+        self._silence = silence
         self._watcher: asyncio.Task[None] | None = None
         self._work: asyncio.Task[object] | None = None
         self._gone = False
@@ -52,7 +55,14 @@ class Client:
         """The body as it arrives."""
         more = True
         while more:
-            message = await self._receive()
+            try:
+                async with asyncio.timeout(self._silence):
+                    message = await self._receive()
+            except TimeoutError:
+                self.stalled = ApiError(
+                    408, f"the request body stalled for {self._silence:g} s (caps.client_silence_seconds)"
+                )
+                raise self.stalled from None
             if message["type"] == "http.disconnect":
                 self._hang_up()
                 await asyncio.Future()

@@ -8,7 +8,8 @@ import httpx
 from starlette.types import Receive, Scope, Send
 
 from gateway.errors import ApiError, UpstreamError
-from gateway.messages.conversation import encode_request, parse_request, read_conversation, restore_request
+from gateway.messages.conversation import parse_request, read_conversation, restore_request
+from gateway.messages.strict_json import dumps
 from gateway.platforms import Anthropic, Route, Treatment
 from gateway.proxy.client import HUNG_UP, Client
 from gateway.proxy.headers import for_upstream, without
@@ -30,7 +31,7 @@ class Gateway:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         metrics, started, route_name = self._services.metrics, time.perf_counter(), "other"
-        client = Client(scope, receive, send)
+        client = Client(scope, receive, send, self._services.config.caps.client_silence_seconds)
         metrics.active_requests.inc()
         try:
             with client:
@@ -38,7 +39,7 @@ class Gateway:
                 route_name = route.name
                 await self._forward(client, route)
         except ApiError as error:
-            await self._refuse(client, error)
+            await self._refuse(client, client.stalled or error)
         except Exception:
             log("internal error", logging.ERROR, trace=True, id=client.id)
             await self._refuse(client, ApiError(500, f"an internal error stopped request {client.id}"))
@@ -77,10 +78,10 @@ class Gateway:
         body = await client.read(caps.request_bytes, "caps.request_bytes")
         request = parse_request(body, caps.json_depth)
         if denied := restore_request(request):
-            body = encode_request(request)
+            body = dumps(request)
         judge = None
         if route.treatment is Treatment.CHECK:
-            conversation = read_conversation(request, denied, len(body), partial(services.threads.recall, None))
+            conversation = read_conversation(request, denied, partial(services.threads.recall, None))
             judge = Judge(services, client, conversation)
         headers = without((b"content-encoding",), for_upstream(client.headers))
         return self.upstream.request(client.method, client.path, client.query, headers, body), judge
@@ -93,7 +94,7 @@ class Gateway:
             log("error", level, id=client.id, status=error.status, message=error.message)
         if client.status is None:
             headers, body = self._platform.error(error)
-            if error.status < 500:
+            if error.status < 500 and error.status != 408:
                 headers.append((b"x-should-retry", b"false"))
             await client.respond(error.status, [(b"content-type", b"application/json"), *headers], body)
         elif client.framing:

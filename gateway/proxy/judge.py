@@ -14,7 +14,7 @@ from gateway.proxy.services import Services
 from gateway.telemetry.logs import log
 
 # Deciding more input than this takes long enough to hold up other streams.
-_LARGEST_INLINE = 16 * 1024
+_LARGEST_INLINE = 4096
 
 
 class Judge:

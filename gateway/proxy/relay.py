@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Iterator
 
-from gateway.errors import ApiError, unreadable
+from gateway.errors import ApiError
 from gateway.messages.framing import Framing
 from gateway.messages.reply import Reply, parse_reply
 from gateway.messages.stream import StreamFilter
@@ -33,10 +33,7 @@ async def relay_json(services: Services, client: Client, response: Response, jud
     body = await response.read(caps.held_bytes)
     message = parse_reply(body, caps.json_depth)
     if edit := await judge.judge(Reply.of(message)):
-        try:
-            body = dumps(edit.annotate(edit.apply(message)))
-        except ValueError:
-            raise unreadable("it holds a number that is too large") from None
+        body = dumps(edit.annotate(edit.apply(message)))
     await client.respond(response.status, response.headers, body)
 
 

@@ -40,6 +40,7 @@ def create_server(app: ASGIApp) -> uvicorn.Server:
         date_header=False,
         proxy_headers=False,
         backlog=_BACKLOG,
+        timeout_graceful_shutdown=600,
         timeout_keep_alive=_KEEP_ALIVE_SECONDS,
     )
     return uvicorn.Server(config)

@@ -27,9 +27,11 @@ class Threads:
         self._size = 0
 
     def remember(self, user: str | None, reply_id: str, conversation: Conversation) -> None:
-        if (user, reply_id) in self._kept:
-            self._size -= self._kept.pop((user, reply_id)).size
-        kept = _Kept(conversation, conversation.size + _OVERHEAD, time.monotonic() + _SECONDS)
+        # A reply can be continued only once.
+        for spent in (reply_id, conversation.continues):
+            if spent and (earlier := self._kept.pop((user, spent), None)):
+                self._size -= earlier.size
+        kept = _Kept(conversation, conversation.tools.size() + _OVERHEAD, time.monotonic() + _SECONDS)
         self._kept[user, reply_id] = kept
         self._size += kept.size
         self._forget_old()

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gateway.messages.standin import restore, stand_in
+from gateway.messages.strict_json import dumps
 from tests.support.builders import assistant, call, result, user
 from tests.support.filtering import INPUTS
 
@@ -18,7 +19,7 @@ def test_restoring_gives_back_the_original_call(name, tool_input, extras, reason
     history = [assistant(echoed), user(result(echoed, "No such tool", is_error=True))]
     assert restore(history) == {original["id"]}
     toolset = {key: extras[key] for key in extras.keys() - {"caller"}}
-    assert history == [assistant(original), user(result(original, reason, is_error=True, **toolset))]
+    assert json.loads(dumps(history)) == [assistant(original), user(result(original, reason, is_error=True, **toolset))]
 
 
 def test_version_1_as_it_stands_in_saved_conversations():

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from gateway.errors import UpstreamError
 from gateway.messages.reply import Reply, parse_reply
+from gateway.messages.strict_json import dumps
 from tests.support.builders import call, events, read_sse, reply, sse, text
 from tests.support.filtering import MESSAGES, accumulate, edit_for, filtered
 
@@ -27,8 +28,9 @@ def test_any_split_gives_the_same_bytes(message, on_deny, newline, cuts):
 
 @given(MESSAGES, ON_DENY)
 def test_a_stream_and_its_json_form_get_the_same_decisions_and_edit(message, on_deny):
-    edit = edit_for(Reply.of(message), on_deny)
-    as_json = edit.annotate(edit.apply(message)) if edit else message
+    parsed = parse_reply(json.dumps(message).encode(), 200)
+    edit = edit_for(Reply.of(parsed), on_deny)
+    as_json = json.loads(dumps(edit.annotate(edit.apply(parsed)))) if edit else message
     streamed = accumulate(filtered([sse(events(message))], on_deny))
     for key in ("content", "stop_reason", "tool_gateway"):
         assert streamed.get(key) == as_json.get(key)

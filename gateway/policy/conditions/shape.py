@@ -1,5 +1,6 @@
 """`only_fields` and `schema`: the shape of the whole input."""
 
+import json
 from collections.abc import Iterator
 from typing import Annotated, Any
 
@@ -7,7 +8,7 @@ from pydantic import Field
 
 from gateway.policy.call import Call
 from gateway.policy.conditions.base import CallKind, Condition, Scope
-from gateway.policy.finding import MAYBE, NO, YES, Finding, stating
+from gateway.policy.finding import NO, YES, Finding, stating
 from gateway.policy.schema import Schema
 from gateway.policy.wording import listing
 from gateway.yamlfile import Many, Text
@@ -24,7 +25,7 @@ class Shape(CallKind):
             yield _only(self.only_fields)
         if self.schema_ is not None:
             with scope.compiling("schema"):
-                yield _fits(Schema(self.schema_))
+                yield _fits(Schema(json.dumps(self.schema_).encode()))
 
 
 def _only(names: list[str]) -> Condition:
@@ -43,8 +44,7 @@ def _fits(schema: Schema) -> Condition:
     fits = stating(YES, "the input fits the rule's schema")
 
     def judge(call: Call) -> Finding:
-        if problems := schema.problems(call.input):
-            return Finding(MAYBE if schema.gave_up_on(call.input) else NO, lambda _: problems)
-        return fits
+        answer, problems = schema.judge(call.input)
+        return Finding(answer, lambda _: problems) if problems else fits
 
     return Condition("schema", judge)

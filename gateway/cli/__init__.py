@@ -7,7 +7,7 @@ import click
 
 from gateway.errors import SetupError
 
-_COMMANDS = ["serve", "demo", "check"]
+_COMMANDS = ["serve", "demo", "check", "explain"]
 
 
 class _Commands(click.Group):

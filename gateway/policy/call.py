@@ -5,17 +5,19 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from gateway.policy.shell import Command
+
 T = TypeVar("T")
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Call:
     tool: str
     input: dict[str, Any]
     model: str | None = None
     by_code: bool = False
     now: float = field(default_factory=time.time)
-    focus: tuple[str, Hashable] | None = field(default=None, init=False)
+    focus: tuple[str, Command] | None = field(default=None, init=False)
     """While a shell line is decided command by command: the line, and the command whose turn it is."""
     _memo: dict[Hashable, Any] = field(default_factory=dict, init=False)
 

@@ -3,6 +3,7 @@
 Any deny wins. Otherwise a call needs an allow rule that says yes. The order of rules never matters.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gateway.policy.call import Call
@@ -11,9 +12,15 @@ from gateway.policy.finding import MAYBE, NO, YES, Finding
 from gateway.policy.format import Outcome
 from gateway.policy.policy import Policy
 from gateway.policy.rule import Rule
+from gateway.policy.shell import Command, read_line
 from gateway.policy.wording import quote
 
 _MOST_NEAR_MISSES = 3
+_ENOUGH_REASONS = 10
+_MOST_LINES = 16
+
+_Applied = dict[str, dict[str, list[str]]]
+"""The reasons of each rule that applied, by effect and id."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,30 +45,52 @@ def decide(policy: Policy, call: Call, seen: Circumstances | None = None) -> Dec
 def _decide(policy: Policy, call: Call, seen: Circumstances | None) -> Decision:
     if seen and seen.flaw:
         return Decision.denial("check.malformed", seen.flaw)
-    applied: dict[str, dict[str, list[str]]] = {"allow": {}, "deny": {}, "flag": {}}
+    applied: _Applied = {"allow": {}, "deny": {}, "flag": {}}
     if seen:
         for check, effect, reasons in failed_checks(policy.settings.checks, call, seen):
             applied[effect][check] = reasons
 
-    misses: list[tuple[Rule, Finding]] = []
-    for rule, named in policy.rules_for(call.tool):
-        finding = rule.judge(call, named)
-        if rule.effect != "allow":
-            if finding.answer is not NO:
-                applied[rule.effect][rule.id] = _why_it_applies(rule, finding)
-        elif finding.answer is YES:
-            applied["allow"][rule.id] = []
-        else:
-            misses.append((rule, finding))
-    if not applied["allow"]:
-        if misses or policy.settings.default == "deny":
-            applied["deny"]["default"] = _why_nothing_allows(call, misses)
-        else:
-            applied["allow"]["default"] = []
+    for focus in turns(policy, call):
+        call.focus = focus
+        _apply_rules(policy, call, applied)
 
     outcome: Outcome = "deny" if applied["deny"] else "flag" if applied["flag"] else "allow"
     deciding = applied[outcome]
     return Decision(outcome, tuple(deciding), tuple({reason: 0 for each in deciding.values() for reason in each}))
+
+
+def turns(policy: Policy, call: Call) -> Sequence[tuple[str, Command] | None]:
+    """A call is decided once for each command of its shell lines, and the strictest decision wins."""
+    if not (fields := policy.shell_fields_for(call.tool)):
+        return (None,)
+    values = [value for field in fields for value in field.values(call.input)]
+    if len(values) > _MOST_LINES:
+        return (None,)  # One rule must then cover a whole line, which is only stricter.
+    lines = dict.fromkeys(value for value in values if isinstance(value, str))
+    return [(text, command) for text in lines for command in call.once(read_line, text).commands] or (None,)
+
+
+def _apply_rules(policy: Policy, call: Call, applied: _Applied) -> None:
+    allowed, misses = False, []
+    for rule, named in policy.rules_for(call.tool):
+        if rule.id in applied["deny"] or rule.id in applied["flag"]:
+            continue
+        finding = (
+            call.once(rule.judge, call, named) if call.focus and not rule.shell_fields else rule.judge(call, named)
+        )
+        if rule.effect != "allow":
+            if finding.answer is not NO:
+                applied[rule.effect][rule.id] = _why_it_applies(rule, finding)
+        elif finding.answer is YES:
+            allowed, applied["allow"][rule.id] = True, []
+        else:
+            misses.append((rule, finding))
+    if allowed:
+        return
+    if not misses and policy.settings.default == "allow":
+        applied["allow"]["default"] = []
+    elif len(reasons := applied["deny"].setdefault("default", [])) < _ENOUGH_REASONS:
+        reasons += _why_nothing_allows(call, misses)
 
 
 def _why_it_applies(rule: Rule, finding: Finding) -> list[str]:
@@ -78,5 +107,6 @@ def _why_nothing_allows(call: Call, misses: list[tuple[Rule, Finding]]) -> list[
         return [f"no rule allows {quote(call.tool)}"]
     problems = [(rule, finding.answer, list(finding.facts(YES))) for rule, finding in misses]
     problems.sort(key=lambda each: (len(each[2]), -each[1]))
-    closest = problems[:_MOST_NEAR_MISSES]
+    # Where a rule for this very command came close, the rules for other commands are beside the point.
+    closest = [each for each in problems if not (each[0].shell_fields and each[1] < problems[0][1])][:_MOST_NEAR_MISSES]
     return [reason for rule, _, facts in closest for reason in (*facts, rule.message) if reason]

@@ -1,5 +1,6 @@
 """The policy file, as people write it."""
 
+from datetime import datetime
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
@@ -58,6 +59,9 @@ class TestSpec(Model):
     name: Name | None = None
     rule: Name | None = None
     """An id that must be among the deciding rules."""
+    model: Text | None = None
+    now: Annotated[datetime, Field(strict=False)] | None = None
+    """The time of the call, as in 2026-01-31T09:00:00Z. With no zone, it is UTC."""
 
 
 class Settings(Model):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from gateway.policy.fields import FieldPath
 from gateway.policy.finding import NO, Answer
 from gateway.policy.format import Settings, TestSpec
 from gateway.policy.globs import fold
@@ -30,6 +31,7 @@ class Policy:
             for name in rule.tools.folded:
                 self._by_name.setdefault(name, []).append(rule)
         self.rules_for = lru_cache(maxsize=4096)(self._rules_for)
+        self.shell_fields_for = lru_cache(maxsize=4096)(self._shell_fields_for)
 
     def names(self, tool: str) -> bool:
         """Whether a rule spells out this tool's name."""
@@ -40,3 +42,6 @@ class Policy:
         candidates = {rule.id: rule for rule in (*self._by_name.get(fold(tool), ()), *self._with_wildcards)}
         matches = ((rule, rule.tools.match(tool)) for _, rule in sorted(candidates.items()))
         return tuple((rule, answer) for rule, answer in matches if answer is not NO)
+
+    def _shell_fields_for(self, tool: str) -> tuple[FieldPath, ...]:
+        return tuple({field.text: field for rule, _ in self.rules_for(tool) for field in rule.shell_fields}.values())

@@ -6,7 +6,7 @@ from typing import Any
 
 from gateway.policy.call import Call
 from gateway.policy.conditions import compile_conditions
-from gateway.policy.conditions.base import Condition, Scope, negation
+from gateway.policy.conditions.base import Condition, Scope, negation, share_work
 from gateway.policy.finding import NO, YES, Answer, Finding, about, all_of
 from gateway.policy.format import RuleSpec
 from gateway.policy.globs import Globs
@@ -28,11 +28,16 @@ class Rule:
             if not exceptions:
                 raise scope.at("unless").error("unless: is empty, so the rule could never apply")
             self.conditions.append(negation("unless", exceptions))
+        self.conditions = share_work(self.conditions)
         self.fields = scope.fields
+        self.shell_fields = scope.shell_fields
+
+    def name_finding(self, call: Call, named: Answer) -> Finding:
+        return about(call.tool, named, "differs in letter case from the policy's name")
 
     def judge(self, call: Call, named: Answer) -> Finding:
         """Whether the rule applies to a call whose tool it names as well as `named` says."""
-        findings = [] if named is YES else [about(call.tool, named, "differs in letter case from the policy's name")]
+        findings = [] if named is YES else [self.name_finding(call, named)]
         for condition in self.conditions:
             finding = condition.judge(call)
             # An allow rule goes on, so that a denial can list every problem.

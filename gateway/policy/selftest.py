@@ -1,6 +1,7 @@
 """Runs a policy's own tests, against its rules alone."""
 
 from collections.abc import Iterator
+from datetime import UTC
 
 from gateway.policy.call import Call
 from gateway.policy.decide import decide
@@ -10,7 +11,10 @@ from gateway.policy.policy import Policy
 def failed_tests(policy: Policy) -> Iterator[str]:
     for test in policy.tests:
         spec = test.spec
-        decision = decide(policy, Call(spec.tool, spec.input))
+        call = Call(spec.tool, spec.input, spec.model)
+        if spec.now:
+            call.now = spec.now.replace(tzinfo=spec.now.tzinfo or UTC).timestamp()
+        decision = decide(policy, call)
         if decision.outcome != spec.expect or (spec.rule and spec.rule not in decision.rules):
             expected = f"{spec.expect} by {spec.rule}" if spec.rule else spec.expect
             got = f"{decision.outcome} by {', '.join(decision.rules)}"

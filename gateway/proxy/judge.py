@@ -52,7 +52,11 @@ class Judge:
             started = time.perf_counter()
             tool = self._conversation.tools.find(use.name, use.toolset)
             seen = Circumstances(reply.stop_reason, use.flaw, tool is not None, tool.schema if tool else None)
-            decisions.append(decide(self._policy, Call(use.tool, use.input), seen))
+            decisions.append(
+                decide(
+                    self._policy, Call(use.tool, use.input, self._conversation.model or reply.model, use.by_code), seen
+                )
+            )
             self._services.metrics.decision_seconds.observe(time.perf_counter() - started)
             self._warn_of_unknown_fields(use.tool, seen.schema)
         return decisions

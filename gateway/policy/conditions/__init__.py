@@ -6,11 +6,13 @@ Conditions on a field's values are registered in the same way, in `input.py`.
 from gateway.policy.conditions.base import CallKind, Condition, Scope
 from gateway.policy.conditions.input import Input
 from gateway.policy.conditions.shape import Shape
+from gateway.policy.conditions.when import When
 
 
 class Conditions(
     Input,
     Shape,
+    When,
 ):
     """All of these must hold."""
 

@@ -21,6 +21,8 @@ class Condition:
 
     label: str
     judge: Callable[[Call], Finding]
+    per_command: bool = False
+    """It reads a shell line, so its answer depends on the command in focus."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,8 @@ class Scope:
     """Under an odd number of `not` and `unless`."""
     fields: list[FieldPath] = field(default_factory=list)
     """Collects the fields that the rule names."""
+    shell_fields: list[FieldPath] = field(default_factory=list)
+    """Collects those that it reads as shell lines."""
 
     def at(self, *steps: str | int) -> "Scope":
         return replace(self, place=(*self.place, *steps))
@@ -72,4 +76,16 @@ def on_text(test: Callable[[str, Call], Finding]) -> ValueTest:
 
 
 def negation(label: str, conditions: Sequence[Condition]) -> Condition:
-    return Condition(label, lambda call: all_of([each.judge(call) for each in conditions]).negated())
+    shared = share_work(conditions)
+    per_command = any(each.per_command for each in conditions)
+    return Condition(label, lambda call: all_of([each.judge(call) for each in shared]).negated(), per_command)
+
+
+def share_work(conditions: Sequence[Condition]) -> list[Condition]:
+    """Beside a condition that is asked for each command of a line, the others need to be asked only once."""
+
+    def once(condition: Condition) -> Condition:
+        return Condition(condition.label, lambda call: call.once(condition.judge, call))
+
+    repeated = any(each.per_command for each in conditions)
+    return [once(each) if repeated and not each.per_command else each for each in conditions]

@@ -8,8 +8,14 @@ from pydantic import BeforeValidator, Field
 from gateway.policy.call import Call
 from gateway.policy.conditions.base import CallKind, Condition, Scope, ValueKind, ValueTest
 from gateway.policy.conditions.bounds import Bounds
+from gateway.policy.conditions.email import Email
 from gateway.policy.conditions.equality import Equality
+from gateway.policy.conditions.path import Path
 from gateway.policy.conditions.patterns import Patterns
+from gateway.policy.conditions.secret import Secret
+from gateway.policy.conditions.shell import Shell, ShellTest
+from gateway.policy.conditions.sql import Sql
+from gateway.policy.conditions.url import Url
 from gateway.policy.fields import FieldPath, Gap
 from gateway.policy.finding import MAYBE, NO, YES, Finding, all_of, item_by_item, stating
 
@@ -32,6 +38,12 @@ class ValueConditions(
     Equality,
     Bounds,
     Patterns,
+    Path,
+    Url,
+    Email,
+    Shell,
+    Sql,
+    Secret,
 ):
     not_: Annotated["Annotated[ValueConditions, BeforeValidator(_expand_bare)] | None", Field(alias="not")] = None
     """The opposite of the conditions inside it, item by item."""
@@ -59,6 +71,7 @@ class Input(CallKind):
 
 
 def _field(path: FieldPath, spec: FieldConditions, scope: Scope) -> Condition:
+    shell_fields = len(scope.shell_fields)
     tests = _tests(spec, scope)
     if spec.present is False and tests:
         raise ValueError("with present: false, no other condition could ever hold")
@@ -79,18 +92,32 @@ def _field(path: FieldPath, spec: FieldConditions, scope: Scope) -> Condition:
         name = "input" if path.text == "**" else path.text
         return Finding(finding.answer, lambda harmless: [f"{name}: {fact}" for fact in finding.facts(harmless)])
 
-    return Condition(f"input.{path.text}", judge)
+    return Condition(f"input.{path.text}", judge, per_command=len(scope.shell_fields) > shell_fields)
 
 
 def _tests(spec: ValueConditions, scope: Scope) -> list[ValueTest]:
     kinds = (kind for kind in ValueConditions.__bases__ if issubclass(kind, ValueKind))
     tests = [test for kind in kinds for test in kind.tests(spec, scope)]
+    if spec.cwd and not (spec.path or spec.shell):
+        raise scope.at("cwd").error("cwd has no effect without path or shell beside it")
+    if _reads_shell(spec):
+        tests = [test if isinstance(test, ShellTest) else _once_a_line(test) for test in tests]
     if spec.not_ is not None:
         if not (opposites := _tests(spec.not_, scope.at("not").negated())):
             raise scope.at("not").error("not: is empty")
         opposite = _every(opposites)
+        if _reads_shell(spec) and not _reads_shell(spec.not_):
+            opposite = _once_a_line(opposite)
         tests.append(lambda value, call: opposite(value, call).negated())
     return tests
+
+
+def _reads_shell(spec: ValueConditions | None) -> bool:
+    return spec is not None and (bool(spec.shell) or _reads_shell(spec.not_))
+
+
+def _once_a_line(test: ValueTest) -> ValueTest:
+    return lambda value, call: call.once(test, value, call) if isinstance(value, str) else test(value, call)
 
 
 def _every(tests: list[ValueTest]) -> ValueTest:

@@ -1,0 +1,49 @@
+import json
+from pathlib import Path
+
+import click
+
+from gateway.messages import strict_json
+from gateway.policy import Call, decide, load_policy
+from gateway.policy.explain import trace
+from gateway.policy.finding import NO, YES
+from gateway.policy.wording import shorten
+
+_COLOURS = {"allow": "green", "flag": "yellow", "deny": "red"}
+
+
+def _parse_input(context: click.Context, parameter: click.Parameter, text: str) -> strict_json.Json:
+    try:
+        value = strict_json.plain(strict_json.dumps(strict_json.loads(text.encode())))
+    except ValueError as error:
+        raise click.BadParameter(f"not valid, unambiguous JSON: {error}") from None
+    if not isinstance(value, dict):
+        raise click.BadParameter("should be a JSON object")
+    return value
+
+
+@click.command()
+@click.option("--policy", "path", metavar="PATH", required=True, envvar="TOOL_GATEWAY_POLICY", type=Path)
+@click.option("--tool", metavar="NAME", required=True)
+@click.option("--input", "tool_input", metavar="JSON", required=True, callback=_parse_input)
+@click.option("--json", "as_json", is_flag=True, help="Print only the decision, as JSON.")
+def explain(path: Path, tool: str, tool_input: strict_json.Json, as_json: bool) -> None:
+    """Show how a policy's rules decide one call."""
+    policy, call = load_policy(path), Call(tool, tool_input)
+    decision = decide(policy, call)
+    if as_json:
+        decided = {"decision": decision.outcome, "rules": decision.rules, "reasons": decision.reasons}
+        click.echo(json.dumps({"id": None, "tool": tool, **decided}))
+        return
+    outcome = click.style(decision.outcome, fg=_COLOURS[decision.outcome], bold=True)
+    click.echo(f"{shorten(tool)}: {outcome} ({', '.join(decision.rules)})")
+    for reason in decision.reasons:
+        click.echo(f"  {reason}")
+    for step in trace(policy, call):
+        applies = step.answer is YES if step.rule.effect == "allow" else step.answer is not NO
+        about = f' for "{shorten(step.command)}"' if step.command else ""
+        verdict = f"{step.answer.name.lower()}, so it {'applies' if applies else 'does not apply'}"
+        click.secho(f"\n{step.rule.effect} {step.rule.id}{about}: {verdict}", bold=applies)
+        for label, answer, facts in step.conditions:
+            said = "; ".join(fact.removeprefix(label.removeprefix("input.") + ": ") for fact in facts)
+            click.echo(f"  {answer.name.lower():5}  {label}: {said}")

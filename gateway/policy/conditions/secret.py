@@ -1,0 +1,24 @@
+"""`secret`."""
+
+from collections.abc import Iterator
+
+from gateway.policy.call import Call
+from gateway.policy.conditions.base import Scope, ValueKind, ValueTest, on_text
+from gateway.policy.finding import NO, YES, Finding, stating
+from gateway.policy.secrets import find_secret
+
+_CLEAN = stating(NO, "holds no known kind of credential")
+
+
+class Secret(ValueKind):
+    secret: bool | None = None
+    """Whether the text holds a credential in a well-known format."""
+
+    def tests(self, scope: Scope) -> Iterator[ValueTest]:
+        if self.secret is not None:
+            yield on_text(_holds_secret if self.secret else lambda text, call: _holds_secret(text, call).negated())
+
+
+def _holds_secret(text: str, call: Call) -> Finding:
+    kind = call.once(find_secret, text)
+    return stating(YES, f"holds {kind}") if kind else _CLEAN

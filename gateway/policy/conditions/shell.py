@@ -1,0 +1,141 @@
+"""`shell`, with `writes`, `env` and `mentions`."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from gateway.policy.call import Call
+from gateway.policy.conditions.base import Scope, ValueTest
+from gateway.policy.conditions.path import Cwd
+from gateway.policy.finding import MAYBE, NO, YES, Answer, Finding, about, item_by_item, stating
+from gateway.policy.globs import Globs
+from gateway.policy.paths import MAX_LENGTH, Path, PathGlobs, escape, resolve
+from gateway.policy.shell import Command, CommandPatterns, Line, read_line
+from gateway.policy.shell.word import HOME, NUMBER, TILDE, has_wildcard, is_fixed, shown
+from gateway.policy.wording import listing, quote
+from gateway.yamlfile import Many, Some, Text
+
+
+class Shell(Cwd):
+    shell: Some[Text] | None = None
+    """Each command of the line starts with the words of one of these patterns."""
+    writes: Many[Text] | None = None
+    """Beside shell, on an allow rule: the paths to which output may be redirected."""
+    env: Many[Text] | None = None
+    """Beside shell, on an allow rule: the variables that may be set."""
+    mentions: Some[Text] | None = None
+    """Beside shell, never on an allow rule: an argument or a redirect is a path that matches one of these globs."""
+
+    def tests(self, scope: Scope) -> Iterator[ValueTest]:
+        for key in ("writes", "env", "mentions"):
+            if getattr(self, key) is None:
+                continue
+            if not self.shell:
+                raise scope.at(key).error(f'{key} needs shell beside it; for any command, write shell: "*"')
+            if (key == "mentions") == (scope.effect == "allow"):
+                where = "cannot stand on an allow rule" if key == "mentions" else "stands only on an allow rule"
+                raise scope.at(key).error(f"{key} {where}")
+        if self.shell:
+            scope.shell_fields.append(scope.fields[-1])
+            yield ShellTest(self, scope)
+
+
+class ShellTest:
+    def __init__(self, spec: Shell, scope: Scope) -> None:
+        with scope.compiling("shell"):
+            self._patterns = CommandPatterns(spec.shell or [])
+        with scope.compiling("writes"):
+            self._writes = PathGlobs(spec.writes or [], spec.cwd)
+        with scope.compiling("mentions"):
+            self._mentions = PathGlobs(spec.mentions, spec.cwd) if spec.mentions else None
+        self._env = Globs(spec.env or [])
+        self._cwd = spec.cwd
+        self._other = f"is not one of {listing(self._patterns.texts, 8)}"
+
+    def __call__(self, value: Any, call: Call) -> Finding:
+        if not isinstance(value, str):
+            return about(value, MAYBE, "is not text")
+        line = call.once(read_line, value)
+        if call.focus and call.focus[0] == value:
+            return self._judge(call.focus[1], line, call)
+        return call.once(self._judge_all, value, call)
+
+    def _judge_all(self, text: str, call: Call) -> Finding:
+        line = call.once(read_line, text)
+        return item_by_item([self._judge(command, line, call) for command in line.commands])
+
+    def _judge(self, command: Command, line: Line, call: Call) -> Finding:
+        if command.opaque:
+            return stating(MAYBE, command.opaque)
+        answer, fact = self._match(command, line)
+        if answer is not NO and self._mentions:
+            mentioned, path = _mentioned(self._mentions, call.once(_paths_in, command, self._cwd))
+            answer = min(answer, mentioned)
+            fact = (
+                f"{'names' if mentioned is YES else 'could name'} {quote(path)}" if mentioned else "names no such path"
+            )
+        if command.indirect:
+            return stating(answer, command.indirect)
+        return Finding(answer, lambda _: [f"{quote(str(command))} {fact}"])
+
+    def _match(self, command: Command, line: Line) -> tuple[Answer, str]:
+        if command.words:
+            answer, pattern = self._patterns.match(command.words)
+            if answer is not YES:
+                return answer, f"could be {quote(pattern)} in another spelling" if answer else self._other
+        name = next((name for name in command.sets if self._env.match(name) is not YES), None)
+        path = next((path for path in command.writes if not self._may_write(path, line)), None)
+        extra = (
+            f"sets {quote(shown(name))}"
+            if name is not None
+            else f"writes to {quote(shown(path))}"
+            if path is not None
+            else None
+        )
+        if command.words:
+            return (MAYBE, extra) if extra else (YES, f"is {quote(pattern)}" if pattern != "*" else "is a command")
+        # A bare assignment or redirect is no particular program, so only what it does can be permitted.
+        if self._patterns.match_all:
+            return (MAYBE, extra) if extra else (YES, "is a command")
+        permitted = not extra and (command.sets or command.writes) and not command.indirect
+        return (YES, "does only what is permitted") if permitted else (NO, extra or "runs no program")
+
+    def _may_write(self, word: str, line: Line) -> bool:
+        word = word.replace(NUMBER, "0")
+        if not is_fixed(word) or len(word) > MAX_LENGTH:
+            return False
+        # After a cd, a relative path may start from any of the folders that the line names.
+        folders = [each if is_fixed(each) and each.startswith("/") else None for each in line.folders]
+        starts = {self._cwd} if word.startswith(("/", TILDE)) else {self._cwd, *folders}
+        return all(self._writes.match_one(resolve(_as_path(word), start)) is YES for start in starts)
+
+
+def _as_path(word: str) -> str:
+    if word[1:2] == HOME:
+        return "~" + shown(word[2:])
+    return shown(word) if word.startswith((TILDE, "/")) else "./" + shown(word)
+
+
+def _paths_in(command: Command, cwd: str | None) -> list[tuple[str, Path, bool]]:
+    """Each word that could be a path: as shown, as resolved, and whether it has wildcards."""
+    words = [*command.words, *command.writes, *command.reads]
+    words += [word.partition("=")[2].replace("~", TILDE, 1) for word in words if "=" in word]
+    words += [word[1:] for word in words if word.startswith("@")]
+    found = []
+    for word in dict.fromkeys(words):
+        if word and len(word) <= MAX_LENGTH:
+            wild = has_wildcard(word)
+            # After a variable, only the rest of the path is known.
+            start = cwd if is_fixed(word[0]) or has_wildcard(word[0]) else None
+            text = _as_path(escape(word) if wild else word)
+            found.append((shown(word), resolve(re.sub(r"^\./(?=[A-Za-z]:[\\/])", "", text), start), wild))
+    return found
+
+
+def _mentioned(globs: PathGlobs, paths: list[tuple[str, Path, bool]]) -> tuple[Answer, str]:
+    best = NO, ""
+    for word, path, wild in paths:
+        answer = (MAYBE if globs.could_match(path) else NO) if wild else globs.match_one(path, guess_roots=False)
+        if answer > best[0]:
+            best = answer, word
+    return best

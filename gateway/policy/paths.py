@@ -1,0 +1,180 @@
+"""Paths as tools read them, and globs over them."""
+
+import ntpath
+import posixpath
+import re
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from functools import cache
+from typing import NamedTuple
+from urllib.parse import unquote
+
+import bracex
+from wcmatch import glob
+
+from gateway.policy.finding import MAYBE, NO, YES, Answer
+from gateway.policy.globs import fold, is_glob
+
+MAX_LENGTH = 4096
+
+_FLAGS = glob.GLOBSTAR | glob.DOTGLOB | glob.FORCEUNIX
+_WINDOWS = re.compile(r"[A-Za-z]:[\\/]|\\\\")
+_UNROOTED = re.compile(r"[A-Za-z]:|\\|\$\{?[A-Z_]+\}?([\\/]|$)|%\w+%|[A-Za-z][A-Za-z0-9+.-]+:/")
+_HOMES = ("/~", "/home/*", "/Users/*", "/root", "/var/root", "/?:/users/*")
+
+
+class Path(NamedTuple):
+    """With `.`, `..` and `//` resolved. `C:\\A` is `/c:/a`, and `~/a` is `/~/a`."""
+
+    text: str
+    rooted: bool
+    """False for a relative path, whose text is then only what is known to end it."""
+    windows: bool = False
+
+    @property
+    def in_home(self) -> bool:
+        return self.text.startswith("/~/") or self.text == "/~"
+
+
+def resolve(text: str, cwd: str | None) -> Path:
+    if _WINDOWS.match(text):
+        text = re.sub(r"^\\\\[?.]\\(UNC\\)?", lambda found: "\\\\" if found[1] else "", text, flags=re.IGNORECASE)
+        text = ntpath.normpath(text).replace("\\", "/").lower().rstrip("/")
+        return Path("/unc:" + text[1:] if text.startswith("//") else "/" + text, rooted=True, windows=True)
+    if text.startswith("/"):
+        text = posixpath.normpath("/" + text.lstrip("/"))
+        # These would pass for the forms that stand for a home folder or a drive.
+        return Path(text, rooted=not re.match(r"/(~|\w+:)(/|$)", text))
+    if text.startswith("~"):
+        inside = _relative(text.partition("/")[2])
+        escapes = posixpath.normpath(text.partition("/")[2].lstrip("/") or ".").split("/")[0] == ".."
+        return Path(inside, rooted=False) if escapes else Path(("/~" + inside).rstrip("/"), rooted=True)
+    if cwd and not _UNROOTED.match(text):
+        return resolve(f"{cwd}/{text}", None)
+    return Path(_relative(text), rooted=False)
+
+
+def readings(text: str, cwd: str | None) -> list[Path]:
+    """Every way in which a tool might take the text. Empty if it is no path."""
+    if not text.strip() or "\0" in text or len(text) > MAX_LENGTH:
+        return []
+    texts = {text, text.strip()}
+    if "%" in text:
+        texts.add(unquote(text))
+    if _WINDOWS.match(text) or (cwd and _WINDOWS.match(cwd)):
+        if re.search(r"~[0-9]", text):
+            return []  # A short name, such as PROGRA~1.
+        # Windows drops the dots and spaces that end a name, and `a:stream` is part of the file a.
+        texts |= {
+            re.sub(r"(?<=[^\\/. ])[. ]+(?=[\\/]|$)|(?<=\.\.) +|(?<=[^\\/]{2}):[^\\/]*$", "", each) for each in texts
+        }
+    elif "\\" in text:
+        texts |= {each.replace("\\", "/") for each in texts}
+    return [resolve(each, cwd) for each in sorted(texts)]
+
+
+def _relative(text: str) -> str:
+    return posixpath.normpath("/" + text.lstrip("/"))
+
+
+def escape(text: str) -> str:
+    return re.sub(r"[*?\[]", r"[\g<0>]", text)
+
+
+class PathGlobs:
+    def __init__(self, patterns: Sequence[str], cwd: str | None) -> None:
+        """Raises ValueError for a pattern that could never match."""
+        if cwd is not None and not resolve(cwd, None).rooted:
+            raise ValueError(f'cwd "{cwd}" should be an absolute path')
+        self.cwd = cwd
+        self._anywhere: list[str] = []
+        self._rooted: list[str] = []
+        self._any_beyond_home = False
+        for pattern in patterns:
+            for each in _alternatives(pattern):
+                self._add(each)
+        self._everywhere = self._anywhere + self._rooted
+        self._matchers = {False: _Matcher(self._anywhere), True: _Matcher(self._everywhere)}
+
+    def _add(self, pattern: str) -> None:
+        path = resolve(pattern, self.cwd and escape(self.cwd))
+        if not path.rooted and not pattern.startswith("**"):
+            raise ValueError(f'"{pattern}" is relative; give a cwd, or start it with **/ to match it in any folder')
+        text = path.text if path.rooted else path.text.replace("\\", "/")
+        # `/a/**` includes `/a`.
+        texts = [text, text.removesuffix("/**")] if text.endswith("/**") and text != "/**" else [text]
+        if path.in_home:
+            self._rooted += [home + each[2:] for home in _HOMES for each in texts]
+        else:
+            self._any_beyond_home |= path.rooted
+            (self._rooted if path.rooted else self._anywhere).extend(texts)
+
+    def match(self, paths: Sequence[Path]) -> Answer:
+        """Maybe unless all the readings agree."""
+        answers = {self.match_one(path) for path in paths}
+        return answers.pop() if len(answers) == 1 else MAYBE
+
+    def match_one(self, path: Path, *, guess_roots: bool = True) -> Answer:
+        answer = self._matchers[path.rooted].match(path)
+        unsure = (self._any_beyond_home and path.in_home) if path.rooted else (guess_roots and bool(self._rooted))
+        return MAYBE if answer is NO and unsure else answer
+
+    def could_match(self, wildcard: Path) -> bool:
+        """Whether a path in which bash expands `*`, `?` and `[...]` could become one of these."""
+        names = fold(wildcard.text).split("/")
+        patterns = self._everywhere if wildcard.rooted else self._anywhere
+        return any(_paths_overlap(names, fold(pattern).split("/")) for pattern in patterns)
+
+
+class _Matcher:
+    def __init__(self, patterns: list[str]) -> None:
+        self._exact = _compile(patterns)
+        self._folded = _compile([*map(fold, patterns)])
+
+    def match(self, path: Path) -> Answer:
+        if self._exact.match(path.text):
+            return YES
+        if self._folded.match(fold(path.text)):
+            return YES if path.windows else MAYBE
+        return NO
+
+
+def _compile(patterns: list[str]) -> re.Pattern[str]:
+    expressions = glob.translate([each.replace("\\", "\\\\") for each in patterns], flags=_FLAGS, limit=0)[0]
+    return re.compile("|".join(expressions) or "(?!)")
+
+
+def _alternatives(pattern: str) -> list[str]:
+    try:
+        return bracex.expand(pattern.replace("\\", "\\\\"), limit=256) if "{" in pattern else [pattern]
+    except bracex.ExpansionLimitException:
+        raise ValueError(f'the braces in "{pattern}" give more than 256 patterns') from None
+
+
+def _paths_overlap(names: list[str], pattern: list[str]) -> bool:
+    reached = {0}
+    for name in names:
+        reached |= {at + 1 for at in reached if pattern[at : at + 1] == ["**"]}
+        live = [at for at in reached if at < len(pattern)]
+        reached = {at if pattern[at] == "**" else at + 1 for at in live if _names_overlap(name, pattern[at])}
+    return any(pattern[at:] in ([], ["**"]) for at in reached)
+
+
+def _names_overlap(name: str, pattern: str) -> bool:
+    if pattern == "**" or not is_glob(name):
+        return fnmatchcase(name, pattern)
+    # Bash's wildcards do not match a leading dot.
+    if pattern.startswith(".") and not name.startswith("."):
+        return False
+    first, second = (re.sub(r"\[[^/]+?\]", "?", each) for each in (name, pattern))
+    if len(first) > 255:
+        return True
+
+    @cache
+    def overlap(a: int, b: int) -> bool:
+        x, y = first[a : a + 1], second[b : b + 1]
+        if "*" in (x, y):
+            return bool((x and overlap(a + 1, b)) or (y and overlap(a, b + 1)))
+        return x == y == "" or bool(x and y and (x == y or "?" in (x, y)) and overlap(a + 1, b + 1))
+
+    return overlap(0, 0)

@@ -3,7 +3,7 @@ PYTHON ?= python3
 UV := .tools/bin/uv
 RUN := $(UV) run --quiet --locked
 
-.PHONY: run demo test test-clients lint
+.PHONY: run demo test test-clients lint schema
 
 run: $(UV)
 	$(RUN) --no-dev tool-gateway serve $(ARGS)
@@ -24,6 +24,9 @@ lint: $(UV)
 	$(RUN) ruff format --check .
 	$(RUN) --all-extras mypy
 	$(RUN) lint-imports
+
+schema: $(UV)
+	$(RUN) python -m gateway.policy.json_schema > docs/policy.schema.json
 
 $(UV):
 	$(PYTHON) -m venv .tools

@@ -42,12 +42,16 @@ def _listed(value: Any) -> Any:
     return value if isinstance(value, list) else [value]
 
 
+def _as_text(value: Any) -> Any:
+    return str(value) if type(value) is int else value
+
+
 Many = Annotated[list[T], BeforeValidator(_listed)]
 """A list, or its one item standing alone."""
 Some = Annotated[list[T], Field(min_length=1), BeforeValidator(_listed)]
 """The same, but never empty."""
 Text = Annotated[str, Field(min_length=1)]
-Name = Annotated[Text, BeforeValidator(lambda value: str(value) if type(value) is int else value)]
+Name = Annotated[Text, BeforeValidator(_as_text)]
 """Text that people may write as a bare number, such as a user's id."""
 Word = Annotated[T, BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)]
 """One of a few fixed words, in any letter case."""

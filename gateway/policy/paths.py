@@ -114,12 +114,23 @@ class PathGlobs:
         answers = {self.match_one(path) for path in paths}
         return answers.pop() if len(answers) == 1 else MAYBE
 
-    def match_one(self, path: Path, *, guess_roots: bool = True) -> Answer:
+    def match_one(self, path: Path) -> Answer:
         answer = self._matchers[path.rooted].match(path)
-        unsure = (self._any_beyond_home and path.in_home) if path.rooted else (guess_roots and bool(self._rooted))
+        unsure = (self._any_beyond_home and path.in_home) if path.rooted else bool(self._rooted)
         return MAYBE if answer is NO and unsure else answer
 
-    def could_match(self, wildcard: Path) -> bool:
+    def mentioned_by(self, path: Path, wild: bool) -> Answer:
+        """For a word that need not be a path at all, so an unknown folder is no cause for doubt."""
+        if not wild and (answer := self._matchers[path.rooted].match(path)):
+            return answer
+        guesses = [path] if wild else []
+        if path.in_home and self._any_beyond_home:
+            guesses += [
+                Path(home + (path.text if wild else escape(path.text))[2:], rooted=True) for home in _HOMES[1:4]
+            ]
+        return MAYBE if any(map(self._could_match, guesses)) else NO
+
+    def _could_match(self, wildcard: Path) -> bool:
         """Whether a path in which bash expands `*`, `?` and `[...]` could become one of these."""
         names = fold(wildcard.text).split("/")
         patterns = self._everywhere if wildcard.rooted else self._anywhere

@@ -10,7 +10,7 @@ FORMATS = {
     "a private key": _KEY_HEADER
     + r"(?:\s|\\[rn]|[A-Za-z-]+: [\w ,.-]+)*[A-Za-z0-9+/]{16}(?:[\w\s+/=\\]*)(?:-----END [A-Z0-9 ]+-----)?",
     "an Anthropic key": r"sk-ant-[a-z]+[0-9]{2}-[\w-]{20,}",
-    "an OpenAI key": r"sk-(?:(?:proj|svcacct|admin)-[\w-]{40,}|[A-Za-z0-9]{48}\b)",
+    "an OpenAI key": r"\bsk-(?:(?:proj|svcacct|admin)-[\w-]{40,}|[A-Za-z0-9]{48}\b)",
     "an AWS access key": r"(?:\b|\\n)(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}\b",
     "an AWS secret key": r"(?i:secret_?access_?key)[\"']?\s*[=: ]\s*[\"']?[A-Za-z0-9/+]{40}",
     "a Bedrock key": r"\bABSK[A-Za-z0-9+/]{100,}=*|bedrock-api-key-[A-Za-z0-9+/]{40,}=*",

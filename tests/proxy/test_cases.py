@@ -8,7 +8,7 @@ import yaml
 from tests.support.builders import call, reply, request
 from tests.support.wire import decisions, json_and_stream, message_of, outline
 
-FILES = ["basics.yaml", "open.yaml"]
+FILES = ["basics.yaml", "open.yaml", "values.yaml", "shell.yaml"]
 BOOLEAN = "tag:yaml.org,2002:bool"
 
 

@@ -135,7 +135,7 @@ def _paths_in(command: Command, cwd: str | None) -> list[tuple[str, Path, bool]]
 def _mentioned(globs: PathGlobs, paths: list[tuple[str, Path, bool]]) -> tuple[Answer, str]:
     best = NO, ""
     for word, path, wild in paths:
-        answer = (MAYBE if globs.could_match(path) else NO) if wild else globs.match_one(path, guess_roots=False)
+        answer = globs.mentioned_by(path, wild)
         if answer > best[0]:
             best = answer, word
     return best

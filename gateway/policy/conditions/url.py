@@ -100,7 +100,7 @@ class _Pattern:
             self._network = ipaddress.ip_network(re.sub(r"[\[\]]", "", host))
         elif not self._any_host:
             host = host.removeprefix("*.")
-            if "*" in host or host.startswith(".") or isinstance(address := read_url(f"http://{host}"), str):
+            if re.search(r"[\w.]\*|\*[\w.*-]|^\.+\w", host) or isinstance(address := read_url(f"http://{host}"), str):
                 raise ValueError(f'"{text}" has no valid host; write example.com, *.example.com, * or a CIDR range')
             self._host = address.host
             self._network = ipaddress.ip_network(address.ips[0]) if address.ips else None

@@ -1,0 +1,44 @@
+import json
+
+import pytest
+
+from tests.support.gateway import cli
+
+POLICY = """
+rules:
+  - {id: look, allow: Bash, input: {command: {shell: [ls, git status]}, timeout: {max: 60}}}
+  - {id: no-push, deny: Bash, input: {command: {shell: git push}}}
+  - {id: other, allow: Read}
+"""
+
+
+@pytest.fixture
+def explain(tmp_path):
+    (tmp_path / "policy.yaml").write_text(POLICY)
+    return lambda *args: cli("explain", "--policy", "policy.yaml", "--tool", "Bash", "--input", *args, cwd=tmp_path)
+
+
+def test_it_shows_what_each_condition_said_of_each_command(explain):
+    lines = explain('{"command": "ls && git -C x push", "timeout": 5}').stdout.splitlines()
+    assert lines[0] == "Bash: deny (no-push, default)"
+    assert 'allow look for "ls": yes, so it applies' in lines
+    assert "  yes    input.timeout: 5 is at most 60" in lines
+    assert 'deny no-push for "git -C x push": maybe, so it applies' in lines
+    assert not any("Read" in line or "allow other" in line for line in lines)
+
+
+def test_json(explain):
+    done = explain('{"command": "ls", "timeout": 5}', "--json")
+    assert json.loads(done.stdout) == {
+        "id": None,
+        "tool": "Bash",
+        "decision": "allow",
+        "rules": ["look"],
+        "reasons": [],
+    }
+
+
+@pytest.mark.parametrize("text", ["{", "[]", '{"a": 1, "a": 2}'])
+def test_bad_input(explain, text):
+    done = explain(text)
+    assert done.returncode == 2 and "--input" in done.stderr

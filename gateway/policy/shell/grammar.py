@@ -2,11 +2,11 @@
 
 import re
 
-from gateway.policy.shell.notes import NAME, Draft, is_exported
+from gateway.policy.shell.notes import DECLARERS, NAME, Draft, is_exported
 from gateway.policy.shell.redirects import RedirectReader
-from gateway.policy.shell.word import BRACKET, Unreadable, expand, literal, shown
+from gateway.policy.shell.word import BRACKET, MANY, ONE, Unreadable, literal, shown
 
-_END = r"(?=[ \t\n;&|<>()]|\Z)"
+_END = r"(?=[ \t\n;&|()]|[<>](?!\()|\Z)"
 _CLOSERS = "then|elif|else|fi|do|done|esac|\\}"
 _OPENERS = "if|while|until|for|select|case|function|\\{|\\[\\["
 _CLOSER = re.compile(rf"(?:{_CLOSERS}){_END}|;;|;&|\)|\Z")
@@ -21,7 +21,7 @@ _CASE_END = re.compile(r";;&?|;&")
 _ASSIGNMENT = re.compile(rf"({NAME})(\[[0-9]+\])?(\+?)=")
 _NAME = re.compile(NAME + _END)
 _NO_PARAMETERS = re.compile(r"\([ \t]*\)")
-_TEST_END = re.compile(r"\]\]" + _END)
+_TEST_END = re.compile(r"(?<=[ \t\n])\]\]" + _END)
 _TEST_OPERATOR = re.compile(r"[&|()]|[<>](?!\()")
 _NUMERIC_TESTS = frozenset(("-eq", "-ne", "-lt", "-le", "-gt", "-ge"))
 
@@ -39,10 +39,16 @@ class Reader(RedirectReader):
         self._substitutions += 1
         self._list()
         self._substitutions -= 1
+        self._substituted_heredoc &= self._substitutions > 0
         # Versions of bash differ on where such a heredoc's body is.
         if self._heredocs or (outer and "\n" in self.text[start : self.at]) or not self._take(")"):
             raise self._unexpected()
         self._heredocs = outer
+
+    def _refuse_after_heredoc(self) -> None:
+        """Bash 5.2 runs a substitution from its own printout of it, which loses a `;` or misplaces a heredoc's body."""
+        if self._substituted_heredoc:
+            raise Unreadable("a ; or a block follows a heredoc inside $(...); put each command on a line of its own")
 
     def _list(self) -> None:
         with self.notes.nested():
@@ -62,6 +68,8 @@ class Reader(RedirectReader):
             self.notes.numbers = numbers if separator and separator[0] == "&" else certain
             if not separator:
                 return
+            if separator[0] == ";":
+                self._refuse_after_heredoc()
             self._newlines()
 
     def _pipeline(self) -> None:
@@ -83,6 +91,7 @@ class Reader(RedirectReader):
         first = len(self.notes.drafts)
         with self.notes.nested():
             self._compound(opener[0])
+        self._refuse_after_heredoc()
         inner, redirects = self.notes.drafts[first:], Draft()
         self._blanks()
         while self._redirect(redirects):
@@ -149,7 +158,7 @@ class Reader(RedirectReader):
         words = []
         self._blanks()
         while (word := self._word()) is not None:
-            words += expand(word)
+            words += self.notes.expand(word)
             self._blanks()
         return words
 
@@ -194,6 +203,8 @@ class Reader(RedirectReader):
             elif (self._heredocs or not self._take("\n")) and self._word() is None:
                 raise self._unexpected()
             written.append(self.text[start : self.at].replace('"', "").replace("\\\n", ""))
+            if written[-1] == "]]":
+                raise self._unexpected()
         for before, word, after in zip(["", *written], written, [*written[1:], ""], strict=False):
             if word in _NUMERIC_TESTS:
                 self.notes.compute(f"{before} + {after}")
@@ -209,7 +220,9 @@ class Reader(RedirectReader):
     def _simple(self) -> None:
         draft, start = Draft(), self.at
         values: dict[str, list[str] | None] = {}
+        declares = False
         while True:
+            word_start = self.at
             if self._redirect(draft):
                 pass
             elif not draft.words and (assignment := self._match(_ASSIGNMENT)):
@@ -221,8 +234,14 @@ class Reader(RedirectReader):
                 self._value()
                 draft.words.append(word + "(")
             else:
-                draft.words += (words := expand(word))
-                self.notes.count_words(len(words) - 1)
+                self._refuse_descriptor(self.text[word_start : self.at])
+                words = self.notes.expand(word)
+                if not draft.words:
+                    declares = self.text[word_start : self.at] in DECLARERS
+                elif declares and len(words) == 1 and _ASSIGNMENT.match(self.text, word_start):
+                    # Only where both names are written plainly is the value not split into words.
+                    words = [words[0].replace(MANY, ONE)]
+                draft.words += words
             self._blanks()
         if self.at == start or (draft.words and _MISPLACED.fullmatch(shown(draft.words[0]))):
             self.at = start

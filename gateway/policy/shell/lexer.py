@@ -3,7 +3,7 @@
 import re
 
 from gateway.policy.shell.notes import NAME, Notes
-from gateway.policy.shell.word import HOME, MANY, NUMBER, ONE, OPERAND, UNQUOTED, Unreadable
+from gateway.policy.shell.word import CLOSE, HOME, MANY, NUMBER, ONE, OPEN, OPERAND, UNQUOTED, Unreadable
 
 _PLAIN_WORD = re.compile(r"""[^ \t\n;&|<>()'"\\$`*?\[~{},]++(?=[ \t\n;&|)]|\Z)""")
 _UNQUOTED_TEXT = re.compile(r"""[^ \t\n;&|<>()'"\\$`]+""")
@@ -15,6 +15,8 @@ _PARAMETER = re.compile(rf"\$\{{([#!]?)({NAME}|[0-9]+|[@*#?$!-])(?:\[([\w@*$+ -]
 _ANSI_C = re.compile(r"\$'((?:[^'\\]++|\\.)*+)'", re.DOTALL)
 _ANSI_ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{1,2}|[0-7]{1,3}|.)", re.DOTALL)
 _ANSI_LETTERS = dict(zip("abeEfnrtv\\'\"?", "\a\b\x1b\x1b\f\n\r\t\v\\'\"?", strict=True))
+_RANGE = re.compile(rf"{OPEN}(\w+\.\.[\w.]+){CLOSE}")
+_WRITTEN_RANGE = re.compile(r"\{(\w+\.\.[\w.]+)\}")
 _BACKQUOTED = re.compile(r"`((?:[^`\\]++|\\.)*+)`", re.DOTALL)
 
 
@@ -62,10 +64,15 @@ class Lexer:
             elif (part := self._special(quoted=False)) is not None:
                 parts.append(part)
             else:
-                return "".join(parts) if self.at > start else None
+                break
+        word = "".join(parts)
+        if OPEN in word and not set(_RANGE.findall(word)) <= set(_WRITTEN_RANGE.findall(self.text, start, self.at)):
+            raise Unreadable("it has a range in braces that is partly quoted; write the words out")
+        return word if self.at > start else None
 
     def _special(self, *, quoted: bool) -> str | None:
         """A quote, an escape or an expansion, if one starts here."""
+        self.notes.step()
         match self.text[self.at : self.at + 1]:
             case "'":
                 if (end := self.text.find("'", self.at + 1)) < 0:
@@ -101,6 +108,7 @@ class Lexer:
             if not ahead:
                 raise Unreadable("it has a double quote that is never closed")
             if ahead[0] == "\\" and ahead[1:] not in ("$", "`", "\\", "\n", closer):
+                self.notes.step()
                 self.at += 1
                 parts.append("\\")
             else:
@@ -108,6 +116,9 @@ class Lexer:
 
     def _dollar(self, quoted: bool) -> str:
         unknown = ONE if quoted else MANY
+        # Bash takes the second $ for the start of an expansion while it looks for a closing quote, and not later.
+        if self.text.startswith(("$$(", "$${", "$$\\\n"), self.at):
+            raise self._unexpected()
         if variable := self._match(_VARIABLE):
             return _value_of(variable[1], unknown)
         if self._take("$(("):
@@ -128,13 +139,17 @@ class Lexer:
     def _parameter(self, parameter: re.Match[str], quoted: bool) -> str:
         prefix, name, subscript, operator = parameter.groups()
         rest = "" if operator == "}" else self._inner("}", quoted)
+        # Bash removes these quotes and backslashes before it expands, so "${x:-"$"(command)}" runs the command.
+        if quoted and operator[-1] in "-=?+" and re.search(r'\$["\\]', rest):
+            raise self._unexpected()
         if subscript and subscript not in "@*":
             self.notes.compute(subscript)
         if operator == ":":
             self.notes.compute(rest)
         elif operator.endswith("="):
             self.notes.assign(name)
-        if (prefix == "!" and subscript not in ("@", "*")) or (operator == "@" and rest not in tuple("QULu")):
+        lists_keys = subscript in ("@", "*") and operator == "}"
+        if (prefix == "!" and not lists_keys) or (operator == "@" and rest not in tuple("QULu")):
             self.notes.indirect("it expands a variable's text again, from which bash would run commands")
         if prefix == "#":
             return NUMBER

@@ -42,7 +42,7 @@ def _read(text: str, notes: Notes, outer: Draft | None = None) -> None:
 def _look_inside(draft: Draft, notes: Notes, outer: Draft | None) -> None:
     """A wrapped command has its wrapper's variables and redirects too."""
     if outer:
-        notes.count_words(len(outer.sets) + len(outer.writes))
+        notes.count_words(_weight(outer.sets) + _weight(outer.writes))
         draft.sets += outer.sets
         draft.writes += outer.writes
     if not draft.words:
@@ -56,9 +56,14 @@ def _look_inside(draft: Draft, notes: Notes, outer: Draft | None) -> None:
                 notes.count_words(len(inner.text) // 256)
                 _read(inner.text, notes, draft)
             else:
-                notes.count_words(len(inner.words))
+                notes.count_words(_weight(inner.words))
                 inner.stdin = draft.stdin
                 _look_inside(notes.add(inner), notes, draft)
+
+
+def _weight(words: list[str]) -> int:
+    """A long word counts as several, since it is looked at again in every command that it is copied to."""
+    return len(words) + sum(map(len, words)) // 512
 
 
 def _command(draft: Draft, notes: Notes) -> Command:

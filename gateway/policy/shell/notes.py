@@ -5,17 +5,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from gateway.policy.shell.word import NUMBER, Unreadable
+from gateway.policy.shell.word import NUMBER, Unreadable, expand
 
 MAX_DEPTH = 32
 MAX_COMMANDS = 1000
 MAX_WORDS = 20_000
+MAX_STEPS = 100_000
 
 NAME = "[A-Za-z_][A-Za-z0-9_]*"
+DECLARERS = frozenset(("export", "readonly", "declare", "typeset", "local"))
 _NUMERIC = re.compile(f"-?[0-9{NUMBER}]+")
 _VARIABLE = re.compile(f"(?<![0-9A-Za-z_#]){NAME}")
 _PLAIN_ARITHMETIC = re.compile(
-    rf"(?:[\w\s+*/%<>=!&|^~?:;,()#-]|(?<!\w)\$(?:{NAME}|\{{#?{NAME}\}}|[?#$]|\(\()(?!\w*\$))*+"
+    rf"(?:[\w\s+*/%<>=!&|^~?:;,()#-]|(?<!\w)\$(?:(?>{NAME})|\{{#?{NAME}\}}|[?#$]|\(\()(?!\w*\$))*+"
 )
 _ASSIGNS = re.compile(r"(?<![=!<>])=(?!=)|<<=|>>=|\+\+|--")
 _ALWAYS_NUMBERS = frozenset(("RANDOM", "SECONDS", "LINENO", "EPOCHSECONDS"))
@@ -52,6 +54,7 @@ class Notes:
         self._given_text: set[str] = {"_"}
         self._depth = 0
         self._words = 0
+        self._steps = 0
 
     def add(self, draft: Draft) -> Draft:
         if len(self.drafts) >= MAX_COMMANDS:
@@ -63,6 +66,17 @@ class Notes:
         self._words += count
         if self._words > MAX_WORDS:
             raise Unreadable(f"it has more than {MAX_WORDS} words; split it up")
+
+    def expand(self, word: str) -> list[str]:
+        words = expand(word)
+        self.count_words(len(words) - 1)
+        return words
+
+    def step(self) -> None:
+        """Counts a piece that is read on its own and is no word."""
+        self._steps += 1
+        if self._steps > MAX_STEPS:
+            raise Unreadable(f"it has more than {MAX_STEPS} quotes, expansions and operators; split it up")
 
     @contextmanager
     def nested(self) -> Iterator[None]:

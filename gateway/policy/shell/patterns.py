@@ -20,6 +20,7 @@ _SYNONYMS = [
     {"-o", "--output"},
     {"-a", "--all"},
 ]
+_LONGEST_GLOB = 256
 _CLUSTER = re.compile(r"-([A-Za-z0-9]+)")
 # These run their arguments somewhere else, or in a set-up of their own, with too many options to follow.
 _LAUNCHERS = frozenset(
@@ -150,7 +151,8 @@ def _could_be(word: str, pattern: str) -> bool:
     start, fixed = known_start(word), re.split(r"[*?\[]", pattern, maxsplit=1)[0]
     if fixed != pattern:
         return start.startswith(fixed) or fixed.startswith(start)
-    return pattern.startswith(start) and (is_unknown(word) or "[" in shown(word) or fnmatchcase(pattern, shown(word)))
+    is_hard = is_unknown(word) or "[" in shown(word) or len(word) > _LONGEST_GLOB
+    return pattern.startswith(start) and (is_hard or fnmatchcase(pattern, shown(word)))
 
 
 def _could_be_flag(word: str, flag: str) -> bool:

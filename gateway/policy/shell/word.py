@@ -23,7 +23,7 @@ ANY_MARK = re.compile("[\0\ud800-\udfff]")
 _UNKNOWN = re.compile(f"[{ONE}{MANY}{NUMBER}{OPERAND}]")
 _WILDCARD = re.compile(f"[{STAR}{QUESTION}{BRACKET}]")
 _GROUP = re.compile(f"{OPEN}([^{OPEN}{CLOSE}]*){CLOSE}")
-_EXPANDS = re.compile(f"{OPEN}[^{CLOSE}]*\\.\\.|{COMMA}")
+_EXPANDS = re.compile(f"{OPEN}[^{OPEN}{CLOSE}]*\\.\\.|{COMMA}")
 _MOST_EXPANDED = 256
 
 

@@ -54,14 +54,13 @@ _WRAPPERS = {
     "timeout": _Options("fpvk:s:", "foreground preserve-status verbose kill-after= signal=", 1),
     "unbuffer": _Options("p"),
     "watch": _Options("bcdegptn:", "interval= differences color no-title"),
-    "xargs": _Options(
-        "0oprtxa:d:E:I:L:n:P:s:", "null no-run-if-empty verbose max-args= max-procs= delimiter= replace="
-    ),
+    "xargs": _Options("0oprtxa:d:E:I:L:n:P:s:", "null no-run-if-empty verbose max-args= max-procs= delimiter="),
 }
 _WRAPPERS["gtimeout"] = _WRAPPERS["timeout"]
 _SHELLS = frozenset(("bash", "sh", "dash", "ash", "ksh", "mksh", "zsh", "rbash"))
 _FOREIGN_SHELLS = frozenset(("csh", "tcsh", "fish", "pwsh", "powershell", "cmd", "su", "runuser", "script"))
 _BASH_ONLY = re.compile(r"&>|\$'|\[\[|(?<!\$)\(\(")
+_BASH_WORDS = re.compile(r"""\$"(?![\s;&|)]|\Z)|(?<!\$)\{[^\s{}]*(?:,|\.\.|\}[<>])|\s[0-9]{2,}[<>]""")
 _SHELL_FLAGS = re.compile(r"[-+][abcefhilmnprstuvxBCET]*(o?)|--(?:login|norc|noprofile|posix|verbose)")
 _FIND_ACTIONS = frozenset(("-exec", "-execdir", "-ok", "-okdir"))
 _MOST_OPTIONS = 64
@@ -90,6 +89,8 @@ def unwrap(draft: Draft) -> Iterator[Inner]:
         yield _opaque("eval can run anything; run the command directly")
     elif name in ("source", ".") and any(map(_is_stream, arguments[:2])):
         yield _opaque("it runs the output of another command as shell code")
+    elif name == "trap" and arguments and (MANY in arguments[-1] or has_wildcard(arguments[-1])):
+        yield _opaque("it runs shell code that comes from a variable")
     elif name == "trap" and len(operands := [each for each in arguments if each not in ("--", "-", "-p")]) > 1:
         yield _code(operands[0])
     elif name == "alias":
@@ -114,7 +115,12 @@ def _is_stream(word: str) -> bool:
 
 def _wrapped(name: str, arguments: list[str]) -> Iterator[Inner]:
     spec = _WRAPPERS[name]
+    # The value of --replace is optional, which getopt cannot say.
+    if name == "xargs" and arguments and re.match("--replace(=.|$)|-i", arguments[0]):
+        arguments = ["-I" + (re.sub("^(--replace=?|-i)", "", arguments[0]) or "{}"), *arguments[1:]]
     try:
+        if any(re.match(r"-\w{256}", word) for word in arguments[:_MOST_OPTIONS]):
+            raise getopt.GetoptError("too many options")
         pairs, rest = getopt.getopt(arguments[:_MOST_OPTIONS], spec.short, spec.long.split())
         if len(arguments) > _MOST_OPTIONS and len(rest) <= spec.operands:
             raise getopt.GetoptError("too many options")
@@ -142,12 +148,12 @@ def _wrapped(name: str, arguments: list[str]) -> Iterator[Inner]:
     if name == "flock":
         inner.writes = own[-1:]
     if name == "xargs":
-        inner.words = _with_input(inner.words or ["echo"], options.get("-I") or options.get("--replace"))
+        inner.words = _with_input(inner.words or ["echo"], options.get("-I"))
 
     if not inner.words:
         if name == "chroot" or (name == "sudo" and options.keys() & {"-i", "-s", "--login"}):
             yield _opaque(f"{name} starts a shell that reads its commands from elsewhere")
-    elif inner.words[0].startswith("-"):
+    elif inner.words[0].startswith("-") or (name == "time" and re.search("^(!|coproc)$|=", inner.words[0])):
         yield _opaque(f"{name} has an option that hides what it runs")
     else:
         yield _code(" ".join(inner.words)) if name == "watch" else inner
@@ -188,6 +194,8 @@ def _shell(name: str, arguments: list[str], stdin: str | None) -> Iterator[Inner
         yield _opaque(f"{name} may read this code differently than bash does")
     else:
         yield _code(code)
+        if name != "bash" and _BASH_WORDS.search(literal(code)):
+            yield Draft(indirect=f"{name} may read these words differently than bash does; use bash -c")
         if "c" not in letters:
             yield Draft(indirect="a command in a shell's input can consume part of it; use bash -c")
 

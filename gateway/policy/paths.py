@@ -3,7 +3,7 @@
 import ntpath
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
 from typing import NamedTuple
@@ -19,7 +19,8 @@ MAX_LENGTH = 4096
 
 _FLAGS = glob.GLOBSTAR | glob.DOTGLOB | glob.FORCEUNIX
 _WINDOWS = re.compile(r"[A-Za-z]:[\\/]|\\\\")
-_UNROOTED = re.compile(r"[A-Za-z]:|\\|\$\{?[A-Z_]+\}?([\\/]|$)|%\w+%|[A-Za-z][A-Za-z0-9+.-]+:/")
+_HOME = re.compile(r"~([A-Za-z_][\w.-]*)?(/|$)")
+_UNROOTED = re.compile(r"~[-+0-9]*([\\/]|$)|[A-Za-z]:|\\|\$\{?[A-Z_]+\}?([\\/]|$)|%\w+%|[A-Za-z][A-Za-z0-9+.-]+:/")
 _HOMES = ("/~", "/home/*", "/Users/*", "/root", "/var/root", "/?:/users/*")
 
 
@@ -45,7 +46,7 @@ def resolve(text: str, cwd: str | None) -> Path:
         text = posixpath.normpath("/" + text.lstrip("/"))
         # These would pass for the forms that stand for a home folder or a drive.
         return Path(text, rooted=not re.match(r"/(~|\w+:)(/|$)", text))
-    if text.startswith("~"):
+    if _HOME.match(text):
         inside = _relative(text.partition("/")[2])
         escapes = posixpath.normpath(text.partition("/")[2].lstrip("/") or ".").split("/")[0] == ".."
         return Path(inside, rooted=False) if escapes else Path(("/~" + inside).rstrip("/"), rooted=True)
@@ -54,13 +55,18 @@ def resolve(text: str, cwd: str | None) -> Path:
     return Path(_relative(text), rooted=False)
 
 
-def readings(text: str, cwd: str | None) -> list[Path]:
-    """Every way in which a tool might take the text. Empty if it is no path."""
+def readings(text: str, cwd: str | None, windows: bool = False) -> list[Path]:
+    """Every way in which a tool might take the text. Empty if it is no path. `windows` says that it may run there."""
     if not text.strip() or "\0" in text or len(text) > MAX_LENGTH:
         return []
     texts = {text, text.strip()}
     if "%" in text:
         texts.add(unquote(text))
+    if re.match(r"[A-Za-z]:[^\\/]", text):
+        texts.add(text[2:])
+    if windows and text.startswith("/"):
+        # From the root of the current drive, or of a share.
+        texts.add(text.replace("/", "\\"))
     if _WINDOWS.match(text) or (cwd and _WINDOWS.match(cwd)):
         if re.search(r"~[0-9]", text):
             return []  # A short name, such as PROGRA~1.
@@ -77,6 +83,17 @@ def _relative(text: str) -> str:
     return posixpath.normpath("/" + text.lstrip("/"))
 
 
+def agreed(answers: Iterable[Answer]) -> Answer:
+    """Maybe unless all the readings of a value give the same answer."""
+    distinct = set(answers)
+    return distinct.pop() if len(distinct) == 1 else MAYBE
+
+
+def with_folder_itself(pattern: str) -> list[str]:
+    """`/a/**` includes `/a`."""
+    return [pattern, pattern.removesuffix("/**")] if pattern.endswith("/**") and pattern != "/**" else [pattern]
+
+
 def escape(text: str) -> str:
     return re.sub(r"[*?\[]", r"[\g<0>]", text)
 
@@ -87,34 +104,35 @@ class PathGlobs:
         if cwd is not None and not resolve(cwd, None).rooted:
             raise ValueError(f'cwd "{cwd}" should be an absolute path')
         self.cwd = cwd
+        self.windows = False
         self._anywhere: list[str] = []
         self._rooted: list[str] = []
         self._any_beyond_home = False
         for pattern in patterns:
-            for each in _alternatives(pattern):
+            for each in alternatives(pattern):
                 self._add(each)
         self._everywhere = self._anywhere + self._rooted
-        self._matchers = {False: _Matcher(self._anywhere), True: _Matcher(self._everywhere)}
+        self._matchers = {False: Matcher(self._anywhere), True: Matcher(self._everywhere)}
 
     def _add(self, pattern: str) -> None:
+        if re.match(r"~[^\\/]", pattern) and _HOME.match(pattern):
+            raise ValueError(f'"{pattern}" names one user; write ~ for any home folder, or the full path')
+        if re.search(r"\*\*[^\\/]|[^\\/]\*\*", pattern):
+            raise ValueError(
+                f'in "{pattern}", ** crosses folders only if it stands alone between slashes, as in **/*.pem'
+            )
         path = resolve(pattern, self.cwd and escape(self.cwd))
+        self.windows |= path.windows
         if not path.rooted and not pattern.startswith("**"):
             raise ValueError(f'"{pattern}" is relative; give a cwd, or start it with **/ to match it in any folder')
-        text = path.text if path.rooted else path.text.replace("\\", "/")
-        # `/a/**` includes `/a`.
-        texts = [text, text.removesuffix("/**")] if text.endswith("/**") and text != "/**" else [text]
+        texts = with_folder_itself(path.text if path.rooted else path.text.replace("\\", "/"))
         if path.in_home:
             self._rooted += [home + each[2:] for home in _HOMES for each in texts]
         else:
             self._any_beyond_home |= path.rooted
             (self._rooted if path.rooted else self._anywhere).extend(texts)
 
-    def match(self, paths: Sequence[Path]) -> Answer:
-        """Maybe unless all the readings agree."""
-        answers = {self.match_one(path) for path in paths}
-        return answers.pop() if len(answers) == 1 else MAYBE
-
-    def match_one(self, path: Path) -> Answer:
+    def match(self, path: Path) -> Answer:
         answer = self._matchers[path.rooted].match(path)
         unsure = (self._any_beyond_home and path.in_home) if path.rooted else bool(self._rooted)
         return MAYBE if answer is NO and unsure else answer
@@ -137,7 +155,9 @@ class PathGlobs:
         return any(_paths_overlap(names, fold(pattern).split("/")) for pattern in patterns)
 
 
-class _Matcher:
+class Matcher:
+    """Globs over paths that are resolved already."""
+
     def __init__(self, patterns: list[str]) -> None:
         self._exact = _compile(patterns)
         self._folded = _compile([*map(fold, patterns)])
@@ -155,7 +175,7 @@ def _compile(patterns: list[str]) -> re.Pattern[str]:
     return re.compile("|".join(expressions) or "(?!)")
 
 
-def _alternatives(pattern: str) -> list[str]:
+def alternatives(pattern: str) -> list[str]:
     try:
         return bracex.expand(pattern.replace("\\", "\\\\"), limit=256) if "{" in pattern else [pattern]
     except bracex.ExpansionLimitException:
@@ -177,9 +197,9 @@ def _names_overlap(name: str, pattern: str) -> bool:
     # Bash's wildcards do not match a leading dot.
     if pattern.startswith(".") and not name.startswith("."):
         return False
-    first, second = (re.sub(r"\[[^/]+?\]", "?", each) for each in (name, pattern))
-    if len(first) > 255:
+    if len(name) > 255:
         return True
+    first, second = (re.sub(r"\[[!^]?+\]?+(?:\[:\w+:\]|[^\]])*+\]", "?", each) for each in (name, pattern))
 
     @cache
     def overlap(a: int, b: int) -> bool:

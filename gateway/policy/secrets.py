@@ -1,5 +1,7 @@
 """Credentials in well-known formats: finding them, and masking them."""
 
+import re
+
 from gateway.policy.regex import compile_regex, utf8
 
 MASK = "[secret]"
@@ -8,10 +10,10 @@ _KEY_HEADER = r"-----BEGIN (?:[A-Z0-9]+ ){0,3}PRIVATE KEY(?: BLOCK)?-----"
 FORMATS = {
     # The header alone is no secret: code that reads keys holds it too.
     "a private key": _KEY_HEADER
-    + r"(?:\s|\\[rn]|[A-Za-z-]+: [\w ,.-]+)*[A-Za-z0-9+/]{16}(?:[\w\s+/=\\]*)(?:-----END [A-Z0-9 ]+-----)?",
+    + r"(?:[\s\"'+>#,]|\\[rn]|[A-Za-z-]+: [\w ,.-]+)*[A-Za-z0-9+/]{32}[\w\s+/=\\\"'>#,]*(?:-----END [A-Z0-9 ]+-----)?",
     "an Anthropic key": r"sk-ant-[a-z]+[0-9]{2}-[\w-]{20,}",
     "an OpenAI key": r"\bsk-(?:(?:proj|svcacct|admin)-[\w-]{40,}|[A-Za-z0-9]{48}\b)",
-    "an AWS access key": r"(?:\b|\\n)(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}\b",
+    "an AWS access key": r"\b(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}\b",
     "an AWS secret key": r"(?i:secret_?access_?key)[\"']?\s*[=: ]\s*[\"']?[A-Za-z0-9/+]{40}",
     "a Bedrock key": r"\bABSK[A-Za-z0-9+/]{100,}=*|bedrock-api-key-[A-Za-z0-9+/]{40,}=*",
     "an Azure storage key": r"AccountKey=[A-Za-z0-9+/]{86}==",
@@ -37,14 +39,18 @@ _ALSO_MASKED = (
     r"(?i:(?:password|passwd|secret|token|api[_-]?key))[\"']?(?:=|: *)[\"']?([^\s\"'&;$<{(\[]{6,})",
 )
 
-_ANY = compile_regex("|".join(FORMATS.values()))
-_MASKED = compile_regex("|".join([*FORMATS.values(), *_ALSO_MASKED]))
+# A key may also start right after an underscore, a URL's %20, or the two characters \n.
+_FORMS = {name: re.sub(r"(^|\|)\\b", r"\1(?:\\b|_|%[0-9A-Fa-f]{2}|\\\\[nrt])", form) for name, form in FORMATS.items()}
+_ANY = compile_regex("|".join(_FORMS.values()))
+_MASKED = compile_regex("|".join([*_FORMS.values(), *_ALSO_MASKED]))
+# Each search may read to the end of the text, so their number is bounded. Past it, all the rest is masked.
+_MOST_MASKS = 100
 
 
 def find_secret(text: str) -> str | None:
     """What kind of credential the text holds, if any."""
     if match := _ANY.search(utf8(text)):
-        return next((name for name, form in FORMATS.items() if compile_regex(form).search(match[0])), "a credential")
+        return next((name for name, form in _FORMS.items() if compile_regex(form).search(match[0])), "a credential")
     return None
 
 
@@ -56,4 +62,6 @@ def mask(text: str) -> str:
         start, stop = match.span(match.lastindex or 0)
         pieces += [data[end:start], MASK.encode()]
         end = stop
+        if len(pieces) > 2 * _MOST_MASKS:
+            return b"".join(pieces).decode()
     return b"".join([*pieces, data[end:]]).decode() if pieces else text

@@ -71,8 +71,7 @@ class Input(CallKind):
 
 
 def _field(path: FieldPath, spec: FieldConditions, scope: Scope) -> Condition:
-    shell_fields = len(scope.shell_fields)
-    tests = _tests(spec, scope)
+    tests, per_command = _tests(spec, scope), _reads_shell(spec)
     if spec.present is False and tests:
         raise ValueError("with present: false, no other condition could ever hold")
     if spec.present is not None and spec.optional:
@@ -88,11 +87,14 @@ def _field(path: FieldPath, spec: FieldConditions, scope: Scope) -> Condition:
 
     def judge(call: Call) -> Finding:
         values = path.values(call.input)
+        if per_command and call.focus and call.focus[0] in values:
+            # The other lines of a list have turns of their own.
+            values = [value for value in values if value == call.focus[0] or not isinstance(value, str)]
         finding = item_by_item([gaps[value] if type(value) is Gap else test(value, call) for value in values])
         name = "input" if path.text == "**" else path.text
         return Finding(finding.answer, lambda harmless: [f"{name}: {fact}" for fact in finding.facts(harmless)])
 
-    return Condition(f"input.{path.text}", judge, per_command=len(scope.shell_fields) > shell_fields)
+    return Condition(f"input.{path.text}", judge, per_command)
 
 
 def _tests(spec: ValueConditions, scope: Scope) -> list[ValueTest]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from gateway.policy.call import Call
 from gateway.policy.conditions.base import Scope, ValueKind, ValueTest, on_text
 from gateway.policy.finding import MAYBE, NO, YES, Finding, about
-from gateway.policy.paths import PathGlobs, readings
+from gateway.policy.paths import PathGlobs, agreed, readings
 from gateway.policy.wording import listing
 from gateway.yamlfile import Some, Text
 
@@ -33,7 +33,7 @@ def _within(globs: PathGlobs, shown: str) -> ValueTest:
     }
 
     def test(text: str, call: Call) -> Finding:
-        answer = globs.match(call.once(readings, text, globs.cwd))
+        answer = agreed(map(globs.match, call.once(readings, text, globs.cwd, globs.windows)))
         return about(text, answer, predicates[answer])
 
     return on_text(test)

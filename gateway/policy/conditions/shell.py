@@ -15,6 +15,10 @@ from gateway.policy.shell.word import HOME, NUMBER, TILDE, has_wildcard, is_fixe
 from gateway.policy.wording import listing, quote
 from gateway.yamlfile import Many, Some, Text
 
+# No pattern spells this out, so only a wildcard matches it.
+_ANY_NAME = "\x01"
+_MOST_FOLDERS = 8
+
 
 class Shell(Cwd):
     shell: Some[Text] | None = None
@@ -69,7 +73,9 @@ class ShellTest:
             return stating(MAYBE, command.opaque)
         answer, fact = self._match(command, line)
         if answer is not NO and self._mentions:
-            mentioned, path = _mentioned(self._mentions, call.once(_paths_in, command, self._cwd))
+            mentioned, path = _mentioned(
+                self._mentions, call.once(_paths_in, command, self._cwd, line.folders[:_MOST_FOLDERS])
+            )
             answer = min(answer, mentioned)
             fact = (
                 f"{'names' if mentioned is YES else 'could name'} {quote(path)}" if mentioned else "names no such path"
@@ -101,13 +107,23 @@ class ShellTest:
         return (YES, "does only what is permitted") if permitted else (NO, extra or "runs no program")
 
     def _may_write(self, word: str, line: Line) -> bool:
-        word = word.replace(NUMBER, "0")
+        word = word.replace(NUMBER, _ANY_NAME)
         if not is_fixed(word) or len(word) > MAX_LENGTH:
             return False
-        # After a cd, a relative path may start from any of the folders that the line names.
-        folders = [each if is_fixed(each) and each.startswith("/") else None for each in line.folders]
-        starts = {self._cwd} if word.startswith(("/", TILDE)) else {self._cwd, *folders}
-        return all(self._writes.match_one(resolve(_as_path(word), start)) is YES for start in starts)
+        starts = {self._cwd} if word.startswith(("/", TILDE)) else _working_folders(line, self._cwd, ".." in word)
+        return all(self._writes.match(resolve(_as_path(word), start)) is YES for start in starts)
+
+
+def _working_folders(line: Line, cwd: str | None, climbs: bool) -> set[str | None]:
+    """Stand-ins for every folder that the line may be in. None is an unknown one."""
+    if (climbs and line.folders) or any(
+        not is_fixed(each) or ".." in each or each[:1] in ("", "-", TILDE) for each in line.folders
+    ):
+        return {None}
+    starts = {cwd, *(each for each in line.folders if each.startswith("/"))}
+    if all(each.startswith("/") for each in line.folders):
+        return starts
+    return starts | {start and start + f"/{_ANY_NAME}" * 16 for start in starts}
 
 
 def _as_path(word: str) -> str:
@@ -116,11 +132,15 @@ def _as_path(word: str) -> str:
     return shown(word) if word.startswith((TILDE, "/")) else "./" + shown(word)
 
 
-def _paths_in(command: Command, cwd: str | None) -> list[tuple[str, Path, bool]]:
+def _paths_in(command: Command, cwd: str | None, folders: tuple[str, ...]) -> list[tuple[str, Path, bool]]:
     """Each word that could be a path: as shown, as resolved, and whether it has wildcards."""
     words = [*command.words, *command.writes, *command.reads]
     words += [word.partition("=")[2].replace("~", TILDE, 1) for word in words if "=" in word]
     words += [word[1:] for word in words if word.startswith("@")]
+    relative = [
+        word for word in words[bool(command.words) :] if word[:1] not in ("", "/", "-", TILDE) and is_fixed(word[0])
+    ]
+    words += [f"{folder}/{word}" for folder in folders if folder for word in relative if command.words[:1] != ("cd",)]
     found = []
     for word in dict.fromkeys(words):
         if word and len(word) <= MAX_LENGTH:
@@ -128,6 +148,8 @@ def _paths_in(command: Command, cwd: str | None) -> list[tuple[str, Path, bool]]
             # After a variable, only the rest of the path is known.
             start = cwd if is_fixed(word[0]) or has_wildcard(word[0]) else None
             text = _as_path(escape(word) if wild else word)
+            if text.startswith("~") and "/.." in text:
+                text = "/home/user/" + text.partition("/")[2]
             found.append((shown(word), resolve(re.sub(r"^\./(?=[A-Za-z]:[\\/])", "", text), start), wild))
     return found
 

@@ -13,7 +13,7 @@ import ada_url
 from gateway.policy.call import Call
 from gateway.policy.conditions.base import Scope, ValueKind, ValueTest, on_text
 from gateway.policy.finding import MAYBE, NO, YES, Answer, Finding, about
-from gateway.policy.paths import MAX_LENGTH, Path, PathGlobs
+from gateway.policy.paths import MAX_LENGTH, Matcher, Path, agreed, alternatives, with_folder_itself
 from gateway.policy.wording import listing
 from gateway.yamlfile import Some, Text
 
@@ -78,21 +78,30 @@ def _paths(path: str) -> tuple[Path, ...]:
     if len(path) > MAX_LENGTH:
         return ()
     # Where a server decodes %2F, or twice, or drops ;parameters, the path can lead elsewhere.
-    strict = unquote(re.sub("(?i)%(2f|5c)", r"%25\1", path))
     lenient = posixpath.normpath("/" + re.sub(";[^/]*", "", unquote(unquote(path))).replace("\\", "/").lstrip("/"))
-    return tuple(Path(each, rooted=True) for each in {strict, lenient})
+    return tuple(Path(each, rooted=True) for each in {_decoded(path), lenient})
+
+
+def _decoded(path: str) -> str:
+    """Escapes that would mean something else once decoded stay, in capitals."""
+    return unquote(re.sub("(?i)%(2f|5c|2a|3f|5b)", lambda escape: "%25" + escape[1].upper(), path))
 
 
 class _Pattern:
     def __init__(self, text: str) -> None:
         parts = _PATTERN.fullmatch(text)
-        if not parts or "?" in parts["host"]:
+        if (
+            not parts
+            or re.search(r"[?#]|\w,\w", parts["host"])
+            or int((parts["port"] or "*").replace("*", "0")) > 65535
+        ):
             raise ValueError(f'"{text}" should read [scheme://]host[:port][/path glob]')
         if re.search(r"\?\w+=", parts["path"] or ""):
             raise ValueError(f'"{text}" has a query, which is not matched; use contains for that')
         self._scheme = parts["scheme"] and parts["scheme"].lower()
         self._port = parts["port"]
-        self._paths = PathGlobs([unquote(parts["path"])], None) if parts["path"] else None
+        globs = [each for glob in alternatives(parts["path"] or "") for each in with_folder_itself(_decoded(glob))]
+        self._paths = Matcher([each.rstrip("/") or "/" for each in globs]) if parts["path"] else None
         host = parts["host"]
         self._any_host, self._subdomains = host == "*", host.startswith("*.")
         self._host, self._network = "", None
@@ -100,7 +109,9 @@ class _Pattern:
             self._network = ipaddress.ip_network(re.sub(r"[\[\]]", "", host))
         elif not self._any_host:
             host = host.removeprefix("*.")
-            if re.search(r"[\w.]\*|\*[\w.*-]|^\.+\w", host) or isinstance(address := read_url(f"http://{host}"), str):
+            if re.search(r"[\w.]\*|\*[\w.*-]|^\.+\w|^\*$", host) or isinstance(
+                address := read_url(f"http://{host}"), str
+            ):
                 raise ValueError(f'"{text}" has no valid host; write example.com, *.example.com, * or a CIDR range')
             self._host = address.host
             self._network = ipaddress.ip_network(address.ips[0]) if address.ips else None
@@ -114,7 +125,7 @@ class _Pattern:
             return NO
         scheme = url.scheme in ("http", "https") if self._scheme is None else self._scheme in (url.scheme, "*")
         port = self._port == "*" or url.port == (int(self._port) if self._port else _PORTS.get(url.scheme))
-        return min(YES if scheme and port else MAYBE, self._paths.match(url.paths) if self._paths else YES)
+        return min(YES if scheme and port else MAYBE, agreed(map(self._paths.match, url.paths)) if self._paths else YES)
 
 
 def _any(patterns: list[_Pattern], shown: str) -> ValueTest:

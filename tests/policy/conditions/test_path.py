@@ -65,6 +65,11 @@ SSH = {"path": "~/.ssh/**"}
         (SSH, "/home/bob/.ssh/id", "yes"),
         (SSH, "/root/.ssh/id", "yes"),
         (SSH, r"C:\Users\Bob\.ssh\id", "yes"),
+        (SSH, "~+/.ssh/id", "maybe"),
+        (WORKSPACE, "~$doc.docx", "yes"),
+        (WINDOWS, "/work/a", "maybe"),
+        (WINDOWS, "//?/C:/work/a", "maybe"),
+        (ENV, "C:.env", "maybe"),
         (SSH, "~/notes", "no"),
         (SSH, "/srv/.ssh/id", "no"),
         (SSH, "~/../bob/.ssh/id", "maybe"),
@@ -88,7 +93,13 @@ def test_it_agrees_with_the_standard_library(path):
 
 @pytest.mark.parametrize(
     ("condition", "cause"),
-    [("{path: 'src/**'}", "is relative"), ("{path: a, cwd: b}", "absolute"), ("{cwd: /a, max: 1}", "no effect")],
+    [
+        ("{path: 'src/**'}", "is relative"),
+        ("{path: a, cwd: b}", "absolute"),
+        ("{path: '~bob/**'}", "one user"),
+        ("{path: '**.env'}", "stands alone"),
+        ("{cwd: /a, max: 1}", "no effect"),
+    ],
 )
 def test_a_pattern_that_could_never_match(condition, cause):
     assert cause in load_error(f"rules: {{id: r, allow: t, input: {{f: {condition}}}}}")

@@ -21,6 +21,8 @@ SECRETS = [
 @pytest.mark.parametrize("secret", SECRETS, ids=lambda secret: secret[:10])
 def test_a_secret_is_found_and_masked_whole(secret):
     assert answer({"secret": True}, f"é use {secret}, please") == "yes"
+    for before in ("KEY_", "a%20", "\\n"):
+        assert answer({"secret": True}, before + secret.replace("\n", "\n> ")) == "yes"
     assert answer({"secret": False}, secret) == "no"
     assert mask(f"é use {secret}, please") == "é use [secret], please"
 

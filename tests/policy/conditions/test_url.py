@@ -43,6 +43,8 @@ from tests.support.policies import answer, load_error
         ("example.com/docs/**", "https://example.com/docs/%2e%2e/admin", "no"),
         ("example.com/docs/**", "https://example.com/docs/..%2fadmin", "maybe"),
         ("example.com/docs/**", "https://example.com/docs/..;/admin", "maybe"),
+        ("example.com/p/a%2Fb/**", "https://example.com/p/a/b/c", "no"),
+        ("example.com/~/**", "https://example.com/~/a", "yes"),
         ("example.com/docs/**", "https://example.com/DOCS/a", "maybe"),
     ],
 )
@@ -51,7 +53,19 @@ def test_a_url(pattern, value, expected):
 
 
 @pytest.mark.parametrize(
-    "pattern", ["ex*.com", ".example.com", "a@b.example", "10.0.0.1/8", "https://", "a.example/?q=1"]
+    "pattern",
+    [
+        "ex*.com",
+        "a.com,b.com",
+        "*.*",
+        "a.com:99999",
+        "a.com#x",
+        ".example.com",
+        "a@b.example",
+        "10.0.0.1/8",
+        "https://",
+        "a.example/?q=1",
+    ],
 )
 def test_a_bad_pattern(pattern):
     assert "url: " in load_error({"rules": {"id": "r", "allow": "t", "input": {"f": {"url": pattern}}}})

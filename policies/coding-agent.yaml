@@ -195,9 +195,6 @@ rules:
   - id: credential-files-in-shell
     deny: *shells
     input:
-      # For speed: a key of its own is asked first, and skips lines in which no name can start with a dot. Delete it,
-      # here and below, if you protect a path that has no such name.
-      command|cmd: &dot-names {contains: '(^|\W)\.[^./\s]|\$'''}
       command:
         shell: "*"
         mentions: *credentials
@@ -207,7 +204,6 @@ rules:
   - id: settings-in-shell
     deny: *shells
     input:
-      command|cmd: *dot-names
       command:
         shell: "*"
         mentions: *settings
@@ -220,9 +216,6 @@ rules:
   - id: system-files-in-shell
     deny: *shells
     input:
-      command|cmd:
-        # Without this, every path under ~ would be in doubt, since a home folder could be anywhere.
-        contains: '/(etc|s?bin|lib|lib64|boot|proc|sys|System|Library|usr|var|opt)\b|/dev/[^n]|/dev/nvme|[\s"'']/+(home|Users)?[/.*"'']*([\s;&|)]|$)'
       command:
         shell: "*"
         mentions: *system

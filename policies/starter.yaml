@@ -5,7 +5,7 @@
 # as coding-agent.yaml.
 #
 # A deny rule also applies in doubt, as with `eval` or `$PROGRAM`. So each shell rule here has a `contains`, which keeps
-# it to lines that spell out what the rule is about. It stands first, under a key of its own, so that a no skips the rest.
+# it to lines that spell out what the rule is about.
 version: 1
 default: allow
 
@@ -38,9 +38,8 @@ rules:
     # Add your own tools that take a shell line. Not "*": in many tools `command` is something else.
     deny: &shells [Bash, bash, Monitor, shell, terminal, run_command, run_shell_command, execute_command, execute_bash]
     input:
-      cmd|command:
-        contains: *credential-names
       command|cmd:
+        contains: *credential-names
         shell: "*"
         mentions: *credentials
         # These name such a file without showing what is in it.
@@ -55,9 +54,8 @@ rules:
   - id: wipe-home
     deny: *shells
     input:
-      cmd|command:
-        contains: '\brm\s.*(~|HOME|/home|/Users|/root)'
       command|cmd:
+        contains: '\brm\s.*(~|HOME|/home|/Users|/root)'
         shell: rm -r
         mentions: ["~", "~/{Desktop,Documents}"]
     message: This would delete a home folder. Name the files that you mean.
@@ -65,9 +63,8 @@ rules:
   - id: wipe-system
     deny: *shells
     input:
-      cmd|command:
-        contains: '\b(rm|chmod|chown)\s.*[\s"'']/+(bin|boot|etc|home|lib|opt|sbin|usr|usr/bin|usr/lib|var|Users|System)?[/.*"'']*([\s;&|)]|$)'
       command|cmd:
+        contains: '\b(rm|chmod|chown)\s.*[\s"'']/+(bin|boot|etc|home|lib|opt|sbin|usr|usr/bin|usr/lib|var|Users|System)?[/.*"'']*([\s;&|)]|$)'
         shell: [rm -r, chmod -R, chown -R]
         mentions: ["/", "/{bin,boot,etc,home,lib,opt,sbin,usr,usr/bin,usr/lib,var,Users,System}"]
     message: This would wreck the system's own folders. Name the files that you mean.
@@ -75,18 +72,16 @@ rules:
   - id: format-disk
     deny: *shells
     input:
-      cmd|command:
-        contains: '\b(mkfs|mke2fs|wipefs|blkdiscard|diskutil)\b'
       command|cmd:
+        contains: '\b(mkfs|mke2fs|wipefs|blkdiscard|diskutil)\b'
         shell: ["mkfs*", mke2fs, wipefs -a, blkdiscard, "diskutil erase*"]
     message: This would erase a disk. Ask the user to run it.
 
   - id: overwrite-disk
     deny: *shells
     input:
-      cmd|command:
-        contains: '(\bof=|>|\b(tee|shred)\s[^;&|]*)[\s"'']*/dev/([shv]d|xvd|nvme|mmcblk|r?disk|md|mapper/)'
       command|cmd:
+        contains: '(\bof=|>|\b(tee|shred)\s[^;&|]*)[\s"'']*/dev/([shv]d|xvd|nvme|mmcblk|r?disk|md|mapper/)'
         shell: "*"
         mentions: "/dev/{sd*,hd*,vd*,xvd*,nvme*,mmcblk*,disk*,disk/**,rdisk*,md*,mapper/*}"
     message: This would overwrite a disk. Ask the user to run it.
@@ -95,9 +90,8 @@ rules:
   - id: force-push
     flag: *shells
     input:
-      cmd|command:
-        contains: '\bpush\b.*\s(-f|--force)'
       command|cmd:
+        contains: '\bpush\b.*\s(-f|--force)'
         shell: git push --force
 
 tests:

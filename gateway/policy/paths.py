@@ -161,8 +161,13 @@ class Matcher:
     def __init__(self, patterns: list[str]) -> None:
         self._exact = _compile(patterns)
         self._folded = _compile([*map(fold, patterns)])
+        # Most paths lack even the longest fixed piece of every pattern, which is far quicker to find out.
+        pieces = (max(re.split(r"[*?/]|\[.*\]", fold(pattern)), key=len) for pattern in patterns)
+        self._telltale = re.compile("|".join(map(re.escape, dict.fromkeys(pieces))))
 
     def match(self, path: Path) -> Answer:
+        if path.text.isascii() and not self._telltale.search(path.text.lower()):
+            return NO
         if self._exact.match(path.text):
             return YES
         if self._folded.match(fold(path.text)):

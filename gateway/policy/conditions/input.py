@@ -83,7 +83,7 @@ def _field(path: FieldPath, spec: FieldConditions, scope: Scope) -> Condition:
         Gap.ABSENT: stating(YES if spec.optional or spec.present is False else NO, Gap.ABSENT.value),
         Gap.BLOCKED: stating(MAYBE, Gap.BLOCKED.value),
     }
-    test = _every(tests) if tests else lambda value, call: there
+    test = _every(tests, scope) if tests else lambda value, call: there
 
     def judge(call: Call) -> Finding:
         values = path.values(call.input)
@@ -107,7 +107,7 @@ def _tests(spec: ValueConditions, scope: Scope) -> list[ValueTest]:
     if spec.not_ is not None:
         if not (opposites := _tests(spec.not_, scope.at("not").negated())):
             raise scope.at("not").error("not: is empty")
-        opposite = _every(opposites)
+        opposite = _every(opposites, scope)
         if _reads_shell(spec) and not _reads_shell(spec.not_):
             opposite = _once_a_line(opposite)
         tests.append(lambda value, call: opposite(value, call).negated())
@@ -122,5 +122,16 @@ def _once_a_line(test: ValueTest) -> ValueTest:
     return lambda value, call: call.once(test, value, call) if isinstance(value, str) else test(value, call)
 
 
-def _every(tests: list[ValueTest]) -> ValueTest:
-    return tests[0] if len(tests) == 1 else lambda value, call: all_of([test(value, call) for test in tests])
+def _every(tests: list[ValueTest], scope: Scope) -> ValueTest:
+    # An allow rule goes on after a no, so that a denial can list every problem.
+    stops = scope.effect != "allow"
+
+    def test(value: Any, call: Call) -> Finding:
+        findings = []
+        for each in tests:
+            findings.append(finding := each(value, call))
+            if stops and finding.answer is NO:
+                return finding
+        return all_of(findings)
+
+    return tests[0] if len(tests) == 1 else test

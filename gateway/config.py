@@ -1,14 +1,25 @@
 """The config file, and the settings that flags and variables lay over it."""
 
 import os
+import re
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 import httpx
-from pydantic import AfterValidator, BeforeValidator, ByteSize, Field, TypeAdapter, ValidationError
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ByteSize,
+    Field,
+    PlainValidator,
+    TypeAdapter,
+    ValidationError,
+    model_validator,
+)
 
 from gateway.errors import SetupError
-from gateway.yamlfile import Model, Text, YamlFile
+from gateway.yamlfile import Model, Name, Some, Text, YamlFile, key_error
 
 STARTER_POLICY = Path(__file__).with_name("starter.yaml")
 
@@ -25,14 +36,74 @@ def _check_url(url: str) -> str:
     return url.rstrip("/")
 
 
+def _check_jwks_url(url: str) -> str:
+    parts = httpx.URL(_check_url(url.partition("?")[0]))
+    if parts.scheme == "http" and not re.fullmatch(r"localhost|127(\.\d+){3}|::1", parts.host):
+        raise ValueError("should be https: over http, anyone on the way could swap the keys")
+    return url
+
+
+def _check_variable(name: str) -> str:
+    if not re.fullmatch("[A-Za-z_][A-Za-z0-9_]*", name):
+        raise ValueError("should be the name of an environment variable, not the key itself")
+    return name
+
+
+def _check_store(url: str) -> str:
+    if not re.match("((redis|valkey)s?|unix)://", url):
+        raise ValueError("should be a URL such as redis://localhost:6379")
+    return url
+
+
+def _network(text: object) -> IPv4Network | IPv6Network:
+    network = ip_network(str(text))
+    if network.prefixlen == 0:
+        raise ValueError(f"{network} would let anyone claim to be any user; list the front proxy's addresses")
+    return network
+
+
 BaseUrl = Annotated[str, AfterValidator(_check_url)]
 Size = Annotated[int, BeforeValidator(TypeAdapter(ByteSize).validate_python), Field(gt=0)]
 Seconds = Annotated[float, Field(gt=0)]
+HeaderName = Annotated[str, Field(pattern="^[A-Za-z0-9_-]+$")]
 Port = Annotated[int, Field(ge=0, le=65535)]
 
 
 class UpstreamConfig(Model):
     url: BaseUrl | None = None
+    key_env: Annotated[str, AfterValidator(_check_variable)] | None = None
+
+    @property
+    def holds_credential(self) -> bool:
+        return self.key_env is not None
+
+
+class JwtConfig(Model):
+    issuer: Text
+    audience: Some[Name]
+    jwks_url: Annotated[str, AfterValidator(_check_jwks_url)]
+    user_claim: Text = "sub"
+    groups_claim: Text = "groups"
+
+
+class HeaderConfig(Model):
+    user: HeaderName
+    groups: HeaderName | None = None
+    trust: Some[Annotated[IPv4Network | IPv6Network, PlainValidator(_network)]]
+
+
+class IdentityConfig(Model):
+    keys: Text | None = None
+    jwt: JwtConfig | None = None
+    header: HeaderConfig | None = None
+    metadata: bool = False
+    anonymous: bool = False
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not (self.keys or self.jwt or self.header or self.metadata or self.anonymous):
+            raise ValueError("admits nobody; give keys, jwt, header or metadata")
+        return self
 
 
 class Caps(Model):
@@ -41,6 +112,7 @@ class Caps(Model):
     json_depth: Annotated[int, Field(ge=8, le=200)] = 200
     upstream_silence_seconds: Seconds = 600
     client_silence_seconds: Seconds = 60
+    store_seconds: Seconds = 1
     ping_seconds: Seconds = 10
 
 
@@ -49,11 +121,24 @@ class Config(Model):
     policy: Text = str(STARTER_POLICY)
     host: Text = "127.0.0.1"
     port: Port = 8080
+    workers: Annotated[int, Field(ge=1, le=256)] = 1
     upstream: UpstreamConfig = UpstreamConfig()
+    identity: IdentityConfig | None = None
+    shared_routes: bool = False
+    store: Annotated[str, AfterValidator(_check_store)] | None = None
     caps: Caps = Caps()
 
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.upstream.holds_credential and not self.identity:
+            raise key_error(
+                "upstream",
+                "the gateway holds the API credential, which anyone could spend: add an identity section",
+            )
+        return self
 
-_PATHS = ("policy",)
+
+_PATHS = ("policy", "identity.keys")
 
 
 def load_config(path: Path | None, overrides: dict[str, object]) -> Config:

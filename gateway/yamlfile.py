@@ -204,6 +204,15 @@ class YamlFile:
         return mapping
 
 
+def stamp(path: Path) -> tuple[int, ...] | None:
+    """Changes whenever the file does, or the one that a link on the way leads to."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
 def _members(events: Iterator[Any]) -> Iterator[Any]:
     while not isinstance(event := next(events), yaml.CollectionEndEvent):
         yield event

@@ -7,7 +7,7 @@ import click
 
 from gateway.errors import SetupError
 
-_COMMANDS = ["serve", "demo", "check", "explain"]
+_COMMANDS = ["serve", "demo", "check", "explain", "keys"]
 
 
 class _Commands(click.Group):

@@ -4,7 +4,7 @@ from pathlib import Path
 import click
 
 from gateway.messages import strict_json
-from gateway.policy import Call, decide, load_policy
+from gateway.policy import Call, User, decide, load_policy
 from gateway.policy.explain import trace
 from gateway.policy.finding import NO, YES
 from gateway.policy.wording import shorten
@@ -26,10 +26,14 @@ def _parse_input(context: click.Context, parameter: click.Parameter, text: str) 
 @click.option("--policy", "path", metavar="PATH", required=True, envvar="TOOL_GATEWAY_POLICY", type=Path)
 @click.option("--tool", metavar="NAME", required=True)
 @click.option("--input", "tool_input", metavar="JSON", required=True, callback=_parse_input)
+@click.option("--user", metavar="ID", help="Default: an anonymous caller.")
+@click.option("--group", "groups", metavar="G", multiple=True, help="A group from the user's identity.")
 @click.option("--json", "as_json", is_flag=True, help="Print only the decision, as JSON.")
-def explain(path: Path, tool: str, tool_input: strict_json.Json, as_json: bool) -> None:
+def explain(
+    path: Path, tool: str, tool_input: strict_json.Json, user: str | None, groups: tuple[str, ...], as_json: bool
+) -> None:
     """Show how a policy's rules decide one call."""
-    policy, call = load_policy(path), Call(tool, tool_input)
+    policy, call = load_policy(path), Call(tool, tool_input, user=User.named(user, groups))
     decision = decide(policy, call)
     if as_json:
         decided = {"decision": decision.outcome, "rules": decision.rules, "reasons": decision.reasons}

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from gateway.errors import ApiError
 from gateway.messages import strict_json
+from gateway.messages.history import History
 from gateway.messages.standin import restore
 from gateway.messages.strict_json import Json, objects, text_of
 from gateway.messages.tools import Tools
@@ -15,6 +16,7 @@ from gateway.messages.tools import Tools
 class Conversation:
     tools: Tools = field(default_factory=Tools)
     model: str | None = None
+    history: History = field(default_factory=History)
     forces_tool: bool = False
     denied_turns: int = 0
     """How many turns at the end of the history had every call denied."""
@@ -49,15 +51,17 @@ def read_conversation(request: Json, denied: set[str], recall: Recall) -> Conver
             if not (earlier := recall(previous)):
                 message = "this thread cannot be continued; send the whole conversation again"
                 raise ApiError(404, message, code="thread_not_found")
-            conversation = Conversation(earlier.tools, earlier.model, continues=previous)
+            conversation = Conversation(earlier.tools, earlier.model, earlier.history.copy(), continues=previous)
     conversation.threaded = request.get("thread") is not None
     conversation.model = text_of(request.get("model")) or conversation.model
     conversation.tools.read(request)
     match request.get("tool_choice"):
         case {"type": "tool"}:
             conversation.forces_tool = True
+    messages = objects(request.get("messages"))
+    conversation.history.read((block for message in messages for block in objects(message.get("content"))), denied)
     if denied:
-        conversation.denied_turns = _denied_turns(objects(request.get("messages")), denied)
+        conversation.denied_turns = _denied_turns(messages, denied)
     return conversation
 
 

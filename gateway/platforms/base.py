@@ -1,11 +1,13 @@
 """What a platform must say about itself. The defaults are those of Anthropic's own API."""
 
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from gateway.errors import ApiError
+from gateway.config import UpstreamConfig
+from gateway.errors import ApiError, SetupError
 from gateway.messages.framing import Framing
 from gateway.messages.sse import ServerSentEvents
 from gateway.messages.strict_json import dumps
@@ -29,13 +31,17 @@ class Route:
     treatment: Treatment
     pattern: str
     """Matches `METHOD /raw/path`."""
+    shared: bool = False
+    """What it stores belongs to the upstream account, so with one held credential every user would see it."""
 
 
 class Platform:
     routes: Sequence[Route]
     default_url: str
 
-    def __init__(self) -> None:
+    def __init__(self, config: UpstreamConfig) -> None:
+        self.url = config.url or self.default_url
+        self.key = _read_key(config.key_env) if config.key_env else None
         self._routes = [(re.compile(route.pattern), route) for route in self.routes]
 
     def route(self, method: str, path: str) -> Route:
@@ -45,6 +51,9 @@ class Platform:
                 return route
         raise ApiError(404, f"{target[:200]} is not served: the gateway passes only routes that it knows how to check")
 
+    def key_headers(self, key: bytes) -> list[tuple[bytes, bytes]]:
+        return [(b"x-api-key", key)]
+
     def framing(self, content_type: str) -> Framing | None:
         """None if a reply of this type is not a stream."""
         return ServerSentEvents() if content_type == "text/event-stream" else None
@@ -52,3 +61,12 @@ class Platform:
     def error(self, error: ApiError) -> tuple[list[tuple[bytes, bytes]], bytes]:
         """The extra headers and the JSON body of the gateway's own error."""
         return [], dumps(error.envelope())
+
+
+def _read_key(variable: str) -> bytes:
+    key = os.environ.get(variable, "").strip()
+    if not re.fullmatch("[!-~]+", key):
+        raise SetupError(
+            f"upstream.key_env: the variable {variable} {'holds more than a key' if key else 'is not set'}"
+        )
+    return key.encode()

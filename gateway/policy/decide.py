@@ -4,12 +4,13 @@ Any deny wins. Otherwise a call needs an allow rule that says yes. The order of 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gateway.policy.call import Call
 from gateway.policy.checks import Circumstances, failed_checks
 from gateway.policy.finding import MAYBE, NO, YES, Finding
 from gateway.policy.format import Outcome
+from gateway.policy.limit import Limit
 from gateway.policy.policy import Policy
 from gateway.policy.rule import Rule
 from gateway.policy.shell import Command, read_line
@@ -28,6 +29,8 @@ class Decision:
     outcome: Outcome
     rules: tuple[str, ...]
     reasons: tuple[str, ...] = ()
+    limits: tuple[Limit, ...] = ()
+    """Those under which an allowed or flagged call must still find room."""
 
     @classmethod
     def denial(cls, rule: str, reason: str) -> "Decision":
@@ -45,7 +48,7 @@ def decide(policy: Policy, call: Call, seen: Circumstances | None = None) -> Dec
 def _decide(policy: Policy, call: Call, seen: Circumstances | None) -> Decision:
     if seen and seen.flaw:
         return Decision.denial("check.malformed", seen.flaw)
-    applied: _Applied = {"allow": {}, "deny": {}, "flag": {}}
+    applied: _Applied = {"allow": {}, "deny": {}, "flag": {}, "limit": {}}
     if seen:
         for check, effect, reasons in failed_checks(policy.settings.checks, call, seen):
             applied[effect][check] = reasons
@@ -56,7 +59,11 @@ def _decide(policy: Policy, call: Call, seen: Circumstances | None) -> Decision:
 
     outcome: Outcome = "deny" if applied["deny"] else "flag" if applied["flag"] else "allow"
     deciding = applied[outcome]
-    return Decision(outcome, tuple(deciding), tuple({reason: 0 for each in deciding.values() for reason in each}))
+    decision = Decision(outcome, tuple(deciding), tuple({reason: 0 for each in deciding.values() for reason in each}))
+    if outcome == "deny" or not applied["limit"]:
+        return decision
+    limits = (rule.limit for rule, _ in policy.rules_for(call.tool) if rule.limit and rule.id in applied["limit"])
+    return replace(decision, limits=tuple(limits))
 
 
 def turns(policy: Policy, call: Call) -> Sequence[tuple[str, Command] | None]:
@@ -73,14 +80,14 @@ def turns(policy: Policy, call: Call) -> Sequence[tuple[str, Command] | None]:
 def _apply_rules(policy: Policy, call: Call, applied: _Applied) -> None:
     allowed, misses = False, []
     for rule, named in policy.rules_for(call.tool):
-        if rule.id in applied["deny"] or rule.id in applied["flag"]:
+        if rule.effect != "allow" and rule.id in applied[rule.effect]:
             continue
         finding = (
             call.once(rule.judge, call, named) if call.focus and not rule.shell_fields else rule.judge(call, named)
         )
         if rule.effect != "allow":
             if finding.answer is not NO:
-                applied[rule.effect][rule.id] = _why_it_applies(rule, finding)
+                applied[rule.effect][rule.id] = [] if rule.limit else _why_it_applies(rule, finding)
         elif finding.answer is YES:
             allowed, applied["allow"][rule.id] = True, []
         else:
@@ -105,7 +112,9 @@ def _why_nothing_allows(call: Call, misses: list[tuple[Rule, Finding]]) -> list[
     """The problems of the allow rules that came closest, so that the model can correct itself in one step."""
     if not misses:
         return [f"no rule allows {quote(call.tool)}"]
-    problems = [(rule, finding.answer, list(finding.facts(YES))) for rule, finding in misses]
+    problems = [(rule, finding.answer, list(finding.facts(YES))) for rule, finding in misses if rule.is_for_user(call)]
+    if not problems:
+        return [f"no rule allows {quote(call.tool)} for {quote(call.user.id) if call.user else 'an anonymous caller'}"]
     problems.sort(key=lambda each: (len(each[2]), -each[1]))
     # Where a rule for this very command came close, the rules for other commands are beside the point.
     closest = [each for each in problems if not (each[0].shell_fields and each[1] < problems[0][1])][:_MOST_NEAR_MISSES]

@@ -6,13 +6,15 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from gateway.policy.conditions import Conditions
+from gateway.policy.conditions.bounds import Number
 from gateway.yamlfile import Many, Model, Name, Some, Text, Word, key_error
 
-Effect = Literal["allow", "deny", "flag"]
+Effect = Literal["allow", "deny", "flag", "limit"]
 Outcome = Literal["allow", "flag", "deny"]
 CheckEffect = Word[Literal["deny", "flag", "ignore"]]
 
-EFFECTS: tuple[Effect, ...] = ("allow", "deny", "flag")
+EFFECTS: tuple[Effect, ...] = ("allow", "deny", "flag", "limit")
+_LARGEST_LIMIT = 9_000_000_000
 
 
 class Checks(Model):
@@ -33,6 +35,18 @@ class RuleSpec(Conditions):
     """Tools (globs) that are denied unless a condition says no."""
     flag: Some[Text] | None = None
     """Tools (globs) whose allowed calls are marked unless a condition says no."""
+    limit: Some[Text] | None = None
+    """Tools (globs) whose allowed calls are counted unless a condition says no."""
+    max: Number | None = None
+    """For a limit: the most calls, or the largest sum, in the window."""
+    per: Word[Literal["minute", "hour", "day"]] | None = None
+    """For a limit: the length of its rolling window."""
+    sum: Text | None = None
+    """For a limit: a field to add up, in place of counting calls."""
+    by: Text | None = None
+    """For a limit: a field, each of whose values is counted apart."""
+    scope: Word[Literal["user", "everyone"]] | None = None
+    """For a limit: whether each user has their own (the default), or all share one."""
     unless: Conditions | None = None
     """The rule does not apply when all of these conditions hold."""
     message: Text | None = None
@@ -45,6 +59,13 @@ class RuleSpec(Conditions):
             raise key_error(effects[-1] if effects else "id", f"a rule needs exactly one of {', '.join(EFFECTS)}")
         if self.id == "default" or self.id.startswith("check."):
             raise key_error("id", 'the ids "default" and "check.*" belong to the gateway; pick another')
+        for key in ("max", "per", "sum", "by", "scope"):
+            if getattr(self, key) is not None and not self.limit:
+                raise key_error(key, f'"{key}" belongs on a limit rule; a bound on a field goes under "input"')
+        if self.limit and (self.max is None or self.per is None):
+            raise key_error("limit", 'a limit needs "max" and "per"')
+        if self.max is not None and (not 0 <= self.max <= _LARGEST_LIMIT or (not self.sum and self.max % 1)):
+            raise key_error("max", f"max should be from 0 to {_LARGEST_LIMIT:,}, and whole if it counts calls")
         return self
 
     @property
@@ -59,6 +80,12 @@ class TestSpec(Model):
     name: Name | None = None
     rule: Name | None = None
     """An id that must be among the deciding rules."""
+    user: Name | None = None
+    groups: Many[Name] = Field(default_factory=list)
+    """Groups that the user's identity gives."""
+    claims: dict[str, Any] = Field(default_factory=dict)
+    after: Many[Text] = Field(default_factory=list)
+    """Tools whose results came before."""
     model: Text | None = None
     now: Annotated[datetime, Field(strict=False)] | None = None
     """The time of the call, as in 2026-01-31T09:00:00Z. With no zone, it is UTC."""
@@ -72,6 +99,8 @@ class Settings(Model):
     on_deny: Word[Literal["auto", "feedback", "notice", "error"]] = "auto"
     """What a client gets in place of a denied call."""
     checks: Checks = Checks()
+    groups: dict[str, Many[Name]] = Field(default_factory=dict)
+    """Each group's users (globs)."""
 
 
 class PolicyFile(Settings):

@@ -8,6 +8,7 @@ from pathlib import Path
 from gateway.errors import SetupError
 from gateway.policy.conditions.base import Scope
 from gateway.policy.format import PolicyFile, Settings
+from gateway.policy.globs import Globs
 from gateway.policy.policy import Example, Policy
 from gateway.policy.rule import Rule
 from gateway.yamlfile import YamlFile
@@ -20,12 +21,13 @@ def load_policy(path: Path) -> Policy:
     specs = [(file, file.validate(PolicyFile)) for file in files if file.data is not None or not is_directory]
     settings = _directory_settings(path, specs) if is_directory else specs[0][1]
 
+    groups = {name: Globs(users) for name, users in settings.groups.items()}
     rules: dict[str, Rule] = {}
     homes: dict[str, str] = {}
     tests: list[Example] = []
     for file, spec in specs:
         for index, rule in enumerate(spec.rules):
-            scope = Scope(file, ("rules", index), rule.effect)
+            scope = Scope(file, ("rules", index), rule.effect, groups)
             if rule.id in rules:
                 raise scope.at("id").error(f"duplicate rule id; it is already used at {homes[rule.id]}")
             rules[rule.id], homes[rule.id] = Rule(rule, scope), file.where(scope.place)

@@ -12,6 +12,7 @@ from urllib.parse import unquote
 import bracex
 from wcmatch import glob
 
+from gateway.policy.call import USER_ID
 from gateway.policy.finding import MAYBE, NO, YES, Answer
 from gateway.policy.globs import fold, is_glob
 
@@ -99,7 +100,7 @@ def escape(text: str) -> str:
 
 
 class PathGlobs:
-    def __init__(self, patterns: Sequence[str], cwd: str | None) -> None:
+    def __init__(self, patterns: Sequence[str], cwd: str | None, user_id: str = "") -> None:
         """Raises ValueError for a pattern that could never match."""
         if cwd is not None and not resolve(cwd, None).rooted:
             raise ValueError(f'cwd "{cwd}" should be an absolute path')
@@ -109,8 +110,9 @@ class PathGlobs:
         self._rooted: list[str] = []
         self._any_beyond_home = False
         for pattern in patterns:
-            for each in alternatives(pattern):
-                self._add(each)
+            # The id goes in after the braces are expanded, and where it cannot be taken for ~ or a drive.
+            for each in alternatives(re.sub(r"^\0", "./\0", pattern.replace(USER_ID, "\0"))):
+                self._add(each.replace("\0", escape(user_id)))
         self._everywhere = self._anywhere + self._rooted
         self._matchers = {False: Matcher(self._anywhere), True: Matcher(self._everywhere)}
 

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from gateway.policy.call import Call
+from gateway.policy.call import USER_ID, Call
 from gateway.policy.conditions import compile_conditions
 from gateway.policy.conditions.base import Condition, Scope, negation, share_work
 from gateway.policy.finding import NO, YES, Answer, Finding, about, all_of
 from gateway.policy.format import RuleSpec
 from gateway.policy.globs import Globs
+from gateway.policy.limit import Limit
 from gateway.yamlfile import Place
 
 _PLACEHOLDER = re.compile(r"\$\{[^{}]*\}")
@@ -29,8 +30,12 @@ class Rule:
                 raise scope.at("unless").error("unless: is empty, so the rule could never apply")
             self.conditions.append(negation("unless", exceptions))
         self.conditions = share_work(self.conditions)
+        self.limit = Limit(spec, scope) if spec.limit else None
         self.fields = scope.fields
         self.shell_fields = scope.shell_fields
+
+    def is_for_user(self, call: Call) -> bool:
+        return all(each.judge(call).answer is YES for each in self.conditions if each.about_user)
 
     def name_finding(self, call: Call, named: Answer) -> Finding:
         return about(call.tool, named, "differs in letter case from the policy's name")
@@ -59,8 +64,17 @@ def _tool_patterns(spec: RuleSpec, scope: Scope) -> list[str]:
 
 def _refuse_placeholders(spec: RuleSpec, scope: Scope) -> None:
     for place, text in _strings(spec.model_dump(by_alias=True, exclude_unset=True), ()):
-        if match := _PLACEHOLDER.search(text):
-            raise scope.at(*place).error(f"{match[0]} is not filled in here, so it would be taken literally")
+        key = next(step for step in reversed(place) if isinstance(step, str))
+        reads_user = key in ("equals", "one_of", "path") and _is_field_condition(place)
+        if match := _PLACEHOLDER.search(text.replace(USER_ID, "") if reads_user else text):
+            raise scope.at(*place).error(
+                f"{match[0]} is not filled in here; only {USER_ID} is, in equals, one_of and path"
+            )
+
+
+def _is_field_condition(place: Place) -> bool:
+    keys = [step for step in place if isinstance(step, str) and step != "unless"]
+    return keys[0] == "input" and set(keys[2:-1]) <= {"not"}
 
 
 def _strings(value: Any, place: Place) -> Iterator[tuple[Place, str]]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import UTC
 
-from gateway.policy.call import Call
+from gateway.policy.call import Call, Past, User
 from gateway.policy.decide import decide
 from gateway.policy.policy import Policy
 
@@ -11,7 +11,8 @@ from gateway.policy.policy import Policy
 def failed_tests(policy: Policy) -> Iterator[str]:
     for test in policy.tests:
         spec = test.spec
-        call = Call(spec.tool, spec.input, spec.model)
+        user = User.named(spec.user, spec.groups, spec.claims)
+        call = Call(spec.tool, spec.input, spec.model, user=user, past=Past(spec.after))
         if spec.now:
             call.now = spec.now.replace(tzinfo=spec.now.tzinfo or UTC).timestamp()
         decision = decide(policy, call)

@@ -28,8 +28,9 @@ def create_app(services: Services) -> ASGIApp:
 
     @asynccontextmanager
     async def lifespan(app: object) -> AsyncIterator[None]:
+        await services.start()
         yield
-        await gateway.upstream.close()
+        await services.close()
 
     own = {"/healthz": health, "/readyz": ready, "/metrics": metrics}
     router = Router([Route(path, endpoint) for path, endpoint in own.items()], lifespan=lifespan)

@@ -24,6 +24,7 @@ class Client:
         self.path: str = scope["raw_path"].decode("latin-1")
         self.query: bytes = scope["query_string"]
         self.headers: Headers = scope["headers"]
+        self.peer: str | None = scope["client"][0] if scope.get("client") else None
         self.status: int | None = None
         """Set once the response has begun."""
         self.framing: Framing | None = None

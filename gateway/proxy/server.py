@@ -1,5 +1,7 @@
 """Runs the application on a socket."""
 
+import multiprocessing
+import os
 import socket
 
 import uvicorn
@@ -25,6 +27,13 @@ def url_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
+class _Server(uvicorn.Server):
+    async def on_tick(self, counter: int) -> bool:
+        # A worker whose parent was killed would hold on to the port, and nobody would replace it.
+        parent = multiprocessing.parent_process()
+        return await super().on_tick(counter) or (parent is not None and os.getppid() != parent.pid)
+
+
 def create_server(app: ASGIApp) -> uvicorn.Server:
     config = uvicorn.Config(
         app,
@@ -43,4 +52,4 @@ def create_server(app: ASGIApp) -> uvicorn.Server:
         timeout_graceful_shutdown=600,
         timeout_keep_alive=_KEEP_ALIVE_SECONDS,
     )
-    return uvicorn.Server(config)
+    return _Server(config)

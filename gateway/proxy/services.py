@@ -1,21 +1,44 @@
 """What all requests share."""
 
-from dataclasses import dataclass, field
-
 from gateway.config import Config
+from gateway.errors import SetupError
+from gateway.identity import Identity
+from gateway.limits import open_store
+from gateway.platforms import Anthropic
 from gateway.policy import Policy
 from gateway.proxy.threads import Threads
+from gateway.proxy.upstream import Upstream
 from gateway.telemetry.metrics import Metrics
 
 
-@dataclass
 class Services:
-    config: Config
-    policy: Policy
-    metrics: Metrics = field(default_factory=Metrics)
-    threads: Threads = field(default_factory=Threads)
-    warned: set[tuple[str, str, str]] = field(default_factory=set)
-    """Revision, rule and field of each warning about a field that has been logged."""
+    """Raises SetupError. Opens no connection until it is started, so it can be made before workers are forked."""
 
-    def __post_init__(self) -> None:
+    def __init__(self, config: Config, policy: Policy) -> None:
+        self.config = config
+        self.platform = Anthropic(config.upstream)
+        self.upstream = Upstream(self.platform.url, config.caps.upstream_silence_seconds)
+        self.identity = Identity(config.identity, config.upstream.holds_credential)
+        self.store = open_store(config.store, config.caps.store_seconds)
+        self.metrics = Metrics()
+        self.threads = Threads()
+        self.warned: set[tuple[str, str, str]] = set()
+        """Revision, rule and field of each warning about a field that has been logged."""
+        self.policy = self.suitable(policy)
+
+    def suitable(self, policy: Policy) -> Policy:
+        limit = next((rule for rule in policy.rules if rule.limit), None)
+        if limit and self.config.workers > 1 and not self.config.store:
+            raise SetupError(
+                f'rule "{limit.id}" is a limit, which several workers can only share through a store; set store'
+            )
+        return policy
+
+    async def start(self) -> None:
         self.metrics.set_policy(self.policy)
+        await self.identity.start()
+
+    async def close(self) -> None:
+        await self.upstream.close()
+        await self.identity.close()
+        await self.store.close()

@@ -8,6 +8,7 @@ from collections import OrderedDict
 from typing import NamedTuple
 
 from gateway.messages.conversation import Conversation
+from gateway.policy import User
 
 # The API forgets a thread after five idle minutes.
 _SECONDS = 300
@@ -26,22 +27,30 @@ class Threads:
         self._kept: OrderedDict[tuple[str | None, str], _Kept] = OrderedDict()
         self._size = 0
 
-    def remember(self, user: str | None, reply_id: str, conversation: Conversation) -> None:
+    def remember(self, user: User | None, reply_id: str, conversation: Conversation) -> None:
         # A reply can be continued only once.
         for spent in (reply_id, conversation.continues):
-            if spent and (earlier := self._kept.pop((user, spent), None)):
+            if spent and (earlier := self._kept.pop((_owner(user), spent), None)):
                 self._size -= earlier.size
-        kept = _Kept(conversation, conversation.tools.size() + _OVERHEAD, time.monotonic() + _SECONDS)
-        self._kept[user, reply_id] = kept
+        kept = _Kept(
+            conversation,
+            conversation.tools.size() + len(repr(conversation.history)) + _OVERHEAD,
+            time.monotonic() + _SECONDS,
+        )
+        self._kept[_owner(user), reply_id] = kept
         self._size += kept.size
         self._forget_old()
 
-    def recall(self, user: str | None, reply_id: str) -> Conversation | None:
+    def recall(self, user: User | None, reply_id: str) -> Conversation | None:
         self._forget_old()
-        kept = self._kept.get((user, reply_id))
+        kept = self._kept.get((_owner(user), reply_id))
         return kept.conversation if kept else None
 
     def _forget_old(self) -> None:
         now = time.monotonic()
         while self._kept and (self._size > _MOST_BYTES or next(iter(self._kept.values())).until < now):
             self._size -= self._kept.popitem(last=False)[1].size
+
+
+def _owner(user: User | None) -> str | None:
+    return user.id if user else None

@@ -1,12 +1,27 @@
 """Prometheus metrics."""
 
-from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, disable_created_metrics
+import os
+from collections.abc import Iterator
+from typing import Literal
+
+from prometheus_client import (
+    CollectorRegistry,
+    Counter,
+    Gauge,
+    Histogram,
+    Metric,
+    ProcessCollector,
+    disable_created_metrics,
+    values,
+)
 from prometheus_client.exposition import generate_latest
+from prometheus_client.multiprocess import MultiProcessCollector
 
 from gateway.messages.reply import Reply
 from gateway.policy import Decision, Policy
 from gateway.policy.wording import shorten
 
+_SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
 _TOKENS = {
     "input": "input_tokens",
     "output": "output_tokens",
@@ -30,17 +45,34 @@ class _CappedLabel:
         return self._seen.get(value, "other")
 
 
+class _AllWorkers(MultiProcessCollector):
+    def collect(self) -> Iterator[Metric]:
+        for metric in super().collect():  # type: ignore[no-untyped-call]
+            if metric.name == "tool_gateway_policy_info":
+                metric.samples = [sample for sample in metric.samples if sample.value]
+            yield metric
+
+
+def share_among_workers(folder: str) -> None:
+    """Call this before any Metrics is made."""
+    os.environ[_SHARED_FOLDER] = folder
+    values.ValueClass = values.get_value_class()  # type: ignore[no-untyped-call]
+
+
 class Metrics:
     def __init__(self) -> None:
         disable_created_metrics()  # type: ignore[no-untyped-call]
         self._registry = registry = CollectorRegistry()
         ProcessCollector(registry=registry)
+        if _SHARED_FOLDER in os.environ:
+            self._registry = CollectorRegistry()
+            self._registry.register(_AllWorkers(None))  # type: ignore[no-untyped-call]
 
         def counter(name: str, meaning: str, *labels: str) -> Counter:
             return Counter(f"tool_gateway_{name}_total", meaning, labels, registry=registry)
 
-        def gauge(name: str, meaning: str, *labels: str) -> Gauge:
-            return Gauge(f"tool_gateway_{name}", meaning, labels, registry=registry)
+        def gauge(name: str, meaning: str, across_workers: Literal["livesum", "livemax"], *labels: str) -> Gauge:
+            return Gauge(f"tool_gateway_{name}", meaning, labels, registry=registry, multiprocess_mode=across_workers)
 
         def histogram(name: str, meaning: str, buckets: tuple[float, ...]) -> Histogram:
             return Histogram(f"tool_gateway_{name}_duration_seconds", meaning, buckets=buckets, registry=registry)
@@ -48,17 +80,24 @@ class Metrics:
         self._calls = counter("tool_calls", "Tool calls, by decision.", "tool", "decision", "rule", "mode")
         self._requests = counter("requests", "Requests, by the status that the client got.", "route", "status")
         self._tokens = counter("tokens", "Tokens that replies reported.", "model", "type")
-        self._policy = gauge("policy_info", "The policy in force.", "revision", "mode")
+        self._policy = gauge("policy_info", "The policy in force.", "livemax", "revision", "mode")
         self._request_seconds = histogram("request", "From a request's arrival to its last byte.", _REQUEST_BUCKETS)
         self.decision_seconds = histogram("decision", "Deciding one call.", _DECISION_BUCKETS)
         self.upstream_errors = counter("upstream_errors", "Failures of the upstream.", "kind")
-        self.active_requests = gauge("active_requests", "Requests under way.")
+        self.active_requests = gauge("active_requests", "Requests under way.", "livesum")
+        self.store_errors = counter("store_errors", "Times that the store for limits did not answer.")
+        self._in_force: Gauge | None = None
         self._tool = _CappedLabel(200)
         self._model = _CappedLabel(50)
 
     def set_policy(self, policy: Policy) -> None:
-        self._policy.clear()
-        self._policy.labels(policy.revision, policy.settings.mode).set(1)
+        # Workers share their values through files, in which a series can be zeroed but not removed.
+        if self._in_force:
+            self._in_force.set(0)
+        if _SHARED_FOLDER not in os.environ:
+            self._policy.clear()
+        self._in_force = self._policy.labels(policy.revision, policy.settings.mode)
+        self._in_force.set(1)
 
     def count_call(self, policy: Policy, tool: str, decision: Decision) -> None:
         label = tool if policy.names(tool) else self._tool(tool)

@@ -3,6 +3,8 @@
 Conditions on a field's values are registered in the same way, in `input.py`.
 """
 
+from gateway.policy.conditions.after import After
+from gateway.policy.conditions.audience import Audience
 from gateway.policy.conditions.base import CallKind, Condition, Scope
 from gateway.policy.conditions.input import Input
 from gateway.policy.conditions.shape import Shape
@@ -10,6 +12,8 @@ from gateway.policy.conditions.when import When
 
 
 class Conditions(
+    Audience,
+    After,
     Input,
     Shape,
     When,

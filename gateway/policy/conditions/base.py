@@ -1,6 +1,6 @@
 """What every kind of condition is made of."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -9,6 +9,7 @@ from gateway.errors import SetupError
 from gateway.policy.call import Call
 from gateway.policy.fields import FieldPath
 from gateway.policy.finding import MAYBE, Finding, about, all_of
+from gateway.policy.globs import Globs
 from gateway.yamlfile import Model, Place, YamlFile
 
 ValueTest = Callable[[Any, Call], Finding]
@@ -23,6 +24,8 @@ class Condition:
     judge: Callable[[Call], Finding]
     per_command: bool = False
     """It reads a shell line, so its answer depends on the command in focus."""
+    about_user: bool = False
+    """It says whom the rule is for, which no change to the call could mend."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,8 @@ class Scope:
     file: YamlFile
     place: Place
     effect: str
+    groups: Mapping[str, Globs]
+    """The policy's own groups."""
     inverted: bool = False
     """Under an odd number of `not` and `unless`."""
     fields: list[FieldPath] = field(default_factory=list)
@@ -78,14 +83,17 @@ def on_text(test: Callable[[str, Call], Finding]) -> ValueTest:
 def negation(label: str, conditions: Sequence[Condition]) -> Condition:
     shared = share_work(conditions)
     per_command = any(each.per_command for each in conditions)
-    return Condition(label, lambda call: all_of([each.judge(call) for each in shared]).negated(), per_command)
+    about_user = all(each.about_user for each in conditions)
+    return Condition(
+        label, lambda call: all_of([each.judge(call) for each in shared]).negated(), per_command, about_user
+    )
 
 
 def share_work(conditions: Sequence[Condition]) -> list[Condition]:
     """Beside a condition that is asked for each command of a line, the others need to be asked only once."""
 
     def once(condition: Condition) -> Condition:
-        return Condition(condition.label, lambda call: call.once(condition.judge, call))
+        return replace(condition, judge=lambda call: call.once(condition.judge, call))
 
     repeated = any(each.per_command for each in conditions)
     return [once(each) if repeated and not each.per_command else each for each in conditions]

@@ -1,11 +1,12 @@
 """`equals` and `one_of`: JSON equality, with doubt where a tool might be more lenient."""
 
+import re
 from collections.abc import Hashable, Iterator
 from typing import Any
 
-from gateway.policy.call import Call
+from gateway.policy.call import USER_ID, Call
 from gateway.policy.conditions.base import Scope, ValueKind, ValueTest
-from gateway.policy.finding import MAYBE, NO, YES, Finding, about
+from gateway.policy.finding import MAYBE, NO, YES, Finding, about, stating
 from gateway.policy.globs import fold
 from gateway.policy.wording import listing, quote
 from gateway.yamlfile import Some
@@ -22,10 +23,33 @@ class Equality(ValueKind):
     def tests(self, scope: Scope) -> Iterator[ValueTest]:
         if self.equals is not None:
             with scope.compiling("equals"):
-                yield _OneOf([self.equals])
+                yield _one_of([self.equals])
         if self.one_of is not None:
             with scope.compiling("one_of"):
-                yield _OneOf(self.one_of)
+                yield _one_of(self.one_of)
+
+
+def _one_of(options: list[Any]) -> ValueTest:
+    personal = [option for option in options if isinstance(option, str) and USER_ID in option]
+    others = [option for option in options if option not in personal]
+    if not personal:
+        return _OneOf(options)
+    for_nobody = _OneOf(others)
+
+    def test(value: Any, call: Call) -> Finding:
+        if not call.user:
+            finding = for_nobody(value, call)
+            return (
+                finding
+                if finding.answer is YES
+                else stating(MAYBE, "must be the user's own, and the caller is anonymous")
+            )
+        filled: list[Any] = [option.replace(USER_ID, call.user.id) for option in personal]
+        if type(value) in (int, float):
+            filled = [int(each) if re.fullmatch("0|[1-9][0-9]*", each) else each for each in filled]
+        return _OneOf(filled + others)(value, call)
+
+    return test
 
 
 class _OneOf:

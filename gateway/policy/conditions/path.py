@@ -1,10 +1,13 @@
 """`path`, with `cwd`."""
 
+import re
 from collections.abc import Iterator
+from functools import lru_cache, partial
+from typing import Any
 
-from gateway.policy.call import Call
+from gateway.policy.call import USER_ID, Call
 from gateway.policy.conditions.base import Scope, ValueKind, ValueTest, on_text
-from gateway.policy.finding import MAYBE, NO, YES, Finding, about
+from gateway.policy.finding import MAYBE, NO, YES, Finding, about, stating
 from gateway.policy.paths import PathGlobs, agreed, readings
 from gateway.policy.wording import listing
 from gateway.yamlfile import Some, Text
@@ -22,10 +25,30 @@ class Path(Cwd):
     def tests(self, scope: Scope) -> Iterator[ValueTest]:
         if self.path:
             with scope.compiling("path"):
-                yield _within(PathGlobs(self.path, self.cwd), listing(self.path))
+                yield (
+                    _own(self.path, self.cwd)
+                    if any(USER_ID in each for each in self.path)
+                    else _within(self.path, self.cwd)
+                )
 
 
-def _within(globs: PathGlobs, shown: str) -> ValueTest:
+def _own(patterns: list[str], cwd: str | None) -> ValueTest:
+    for_user = lru_cache(maxsize=256)(partial(_within, patterns, cwd))
+    for_user("someone")
+    common = _within([each for each in patterns if USER_ID not in each], cwd)
+
+    def test(value: Any, call: Call) -> Finding:
+        if call.user and not re.search(r"[/\\]|^\.+$", call.user.id):
+            return for_user(call.user.id)(value, call)
+        finding = common(value, call)
+        why = "the user's id cannot be a folder's name" if call.user else "the caller is anonymous"
+        return finding if finding.answer is YES else stating(MAYBE, f"must be the user's own, and {why}")
+
+    return test
+
+
+def _within(patterns: list[str], cwd: str | None, user_id: str = "") -> ValueTest:
+    globs, shown = PathGlobs(patterns, cwd, user_id), listing(each.replace(USER_ID, user_id) for each in patterns)
     predicates = {
         YES: f"matches {shown}",
         NO: f"does not match {shown}",

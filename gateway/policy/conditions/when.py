@@ -1,7 +1,7 @@
 """`when`: a CEL expression."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from functools import cache
 from typing import Any
@@ -9,9 +9,10 @@ from typing import Any
 from cel_expr_python import cel
 from cel_expr_python.ext import ext_strings
 
-from gateway.policy.call import Call
+from gateway.policy.call import Call, User
 from gateway.policy.conditions.base import CallKind, Condition, Scope
 from gateway.policy.finding import MAYBE, NO, YES, Finding, stating
+from gateway.policy.globs import Globs
 from gateway.policy.wording import shorten
 from gateway.yamlfile import Text
 
@@ -25,13 +26,20 @@ class When(CallKind):
     def conditions(self, scope: Scope) -> Iterator[Condition]:
         if self.when:
             with scope.compiling("when"):
-                yield _condition(self.when)
+                yield _condition(self.when, scope.groups)
 
 
 @cache
 def _environment() -> cel.Env:
     text, mapping = cel.Type.STRING, cel.Type.Map(cel.Type.STRING, cel.Type.DYN)
-    variables = {"input": mapping, "tool": text, "model": text, "caller": text, "now": cel.Type.TIMESTAMP}
+    variables = {
+        "input": mapping,
+        "user": mapping,
+        "tool": text,
+        "model": text,
+        "caller": text,
+        "now": cel.Type.TIMESTAMP,
+    }
     return cel.NewEnv(variables=variables, extensions=[ext_strings.ExtStrings()])
 
 
@@ -41,6 +49,13 @@ def _variables(call: Call) -> dict[str, Any] | None:
     if call.model is not None:
         variables["model"] = call.model
     return None if _has_nul(variables) else variables | {"now": datetime.fromtimestamp(call.now, UTC)}
+
+
+def _user(user: User | None, groups: Mapping[str, Globs]) -> dict[str, Any]:
+    if not user:
+        return {"groups": [], "claims": {}}
+    by_policy = [name for name, members in groups.items() if members.match(user.id) is YES]
+    return {"id": user.id, "groups": [*dict.fromkeys([*user.groups, *by_policy])], "claims": dict(user.claims)}
 
 
 def _has_nul(value: Any) -> bool:
@@ -61,7 +76,7 @@ def _compile(source: str) -> cel.Expression:
     return expression
 
 
-def _condition(source: str) -> Condition:
+def _condition(source: str, groups: Mapping[str, Globs]) -> Condition:
     expression, shown = _compile(source), f"`{shorten(' '.join(source.split()), 160)}`"
     # The evaluator compiles a pattern only when it comes to it.
     for pattern in _LITERAL_PATTERN.findall(source):
@@ -70,7 +85,11 @@ def _condition(source: str) -> Condition:
     findings = {True: stating(YES, f"{shown} is true"), False: stating(NO, f"{shown} is false")}
 
     def judge(call: Call) -> Finding:
-        if (variables := call.once(_variables, call)) is None:
+        variables = call.once(_variables, call)
+        if variables is not None and "user" in source:
+            user = _user(call.user, groups)
+            variables = None if _has_nul(user) else variables | {"user": user}
+        if variables is None:
             return stating(MAYBE, f"{shown} cannot be evaluated on text that holds a NUL character")
         try:
             result = expression.eval(data=variables)

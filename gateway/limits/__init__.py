@@ -1,0 +1,18 @@
+"""Counts what calls spend under `limit` rules.
+
+- A **charge** is what one call would take from one counter.
+- A **store** keeps the counters: this process's memory, or a Valkey or Redis server.
+"""
+
+from gateway.limits.base import Store, StoreError
+from gateway.limits.memory import MemoryStore
+
+__all__ = ["Store", "StoreError", "open_store"]
+
+
+def open_store(url: str | None, patience: float) -> Store:
+    if url is None:
+        return MemoryStore()
+    from gateway.limits.valkey import ValkeyStore  # Slow to import.
+
+    return ValkeyStore(url, patience)

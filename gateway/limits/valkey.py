@@ -1,0 +1,106 @@
+"""Counters in Valkey or Redis, shared by every worker and replica.
+
+This is a stored format. A counter is one sorted set, `tool-gateway:1:<counter>`. Each call is a member
+`<call>:<amount>`, scored with the server's time in milliseconds, and the member `total` is scored with minus their sum.
+"""
+
+import asyncio
+from collections.abc import Sequence
+
+from redis import RedisError
+from redis.asyncio import BlockingConnectionPool, Redis
+from redis.asyncio.retry import Retry
+from redis.backoff import NoBackoff
+
+from gateway.errors import SetupError
+from gateway.limits.base import StoreError
+from gateway.policy.limit import Charge
+
+_MOST_CONNECTIONS = 16
+
+# ARGV: together, then for each key: the call's number, the member, the amount, the most, and the window.
+_SPEND = """
+local time = redis.call('TIME')
+local now = time[1] * 1000 + math.floor(time[2] / 1000)
+local function argument(i, n) return ARGV[i * 5 - 4 + n] end
+
+local function expire(key, before)
+  for _, member in ipairs(redis.call('ZRANGEBYSCORE', key, '(0', before)) do
+    redis.call('ZINCRBY', key, string.match(member, '%d+$'), 'total')
+  end
+  redis.call('ZREMRANGEBYSCORE', key, '(0', before)
+end
+
+local refused, taken, first = {}, {}, 1
+while first <= #KEYS do
+  local last, fits, new = first, true, {}
+  while last < #KEYS and argument(last + 1, 1) == argument(first, 1) do last = last + 1 end
+  for i = first, last do
+    expire(KEYS[i], now - argument(i, 5))
+    if not redis.call('ZSCORE', KEYS[i], argument(i, 2)) then
+      table.insert(new, i)
+      if -(redis.call('ZSCORE', KEYS[i], 'total') or 0) > argument(i, 4) - argument(i, 3) then
+        fits = false
+        table.insert(refused, i - 1)
+      end
+    end
+  end
+  for _, i in ipairs(fits and new or {}) do
+    redis.call('ZADD', KEYS[i], now, argument(i, 2))
+    redis.call('ZINCRBY', KEYS[i], '-' .. argument(i, 3), 'total')
+    redis.call('PEXPIRE', KEYS[i], argument(i, 5))
+    table.insert(taken, i)
+  end
+  first = last + 1
+end
+
+if ARGV[1] == '1' and #refused > 0 then
+  for _, i in ipairs(taken) do
+    redis.call('ZREM', KEYS[i], argument(i, 2))
+    redis.call('ZINCRBY', KEYS[i], argument(i, 3), 'total')
+  end
+end
+return refused
+"""
+
+
+class ValkeyStore:
+    def __init__(self, url: str, patience: float) -> None:
+        self._patience = patience
+        try:
+            # One retry covers a connection that a restart left stale. It is safe, as a call spends only once.
+            pool = BlockingConnectionPool.from_url(
+                url.replace("valkey", "redis", 1) if url.startswith("valkey") else url,
+                max_connections=_MOST_CONNECTIONS,
+                retry=Retry(NoBackoff(), 1),
+                protocol=2,
+            )
+        except ValueError:
+            raise SetupError("store: should be a URL such as redis://localhost:6379") from None
+        self._client = Redis.from_pool(pool)
+        self._script = self._client.register_script(_SPEND)
+
+    async def spend(self, calls: Sequence[Sequence[Charge]], together: bool) -> list[list[int]]:
+        flat = [(number, at, charge) for number, charges in enumerate(calls) for at, charge in enumerate(charges)]
+        keys = [f"tool-gateway:1:{charge.counter}" for _, _, charge in flat]
+        arguments: list[int | str] = [int(together)]
+        for number, _, charge in flat:
+            arguments += [
+                number,
+                f"{charge.call}:{charge.amount}",
+                charge.amount,
+                charge.most,
+                round(charge.window * 1000),
+            ]
+        try:
+            async with asyncio.timeout(self._patience):
+                refused = await self._script(keys, arguments)
+        except (RedisError, OSError) as error:
+            raise StoreError(type(error).__name__) from None
+        refusals: list[list[int]] = [[] for _ in calls]
+        for index in refused:
+            refusals[flat[index][0]].append(flat[index][1])
+        return refusals
+
+    async def close(self) -> None:
+        await self._client.aclose()

@@ -1,0 +1,32 @@
+"""`after`: what the model has already been shown."""
+
+from collections.abc import Iterator
+
+from gateway.policy.call import Call
+from gateway.policy.conditions.base import CallKind, Condition, Scope
+from gateway.policy.finding import MAYBE, NO, YES, Finding, stating
+from gateway.policy.globs import Globs
+from gateway.policy.wording import listing
+from gateway.yamlfile import Some, Text
+
+
+class After(CallKind):
+    after: Some[Text] | None = None
+    """The conversation holds a result of one of these tools (globs)."""
+
+    def conditions(self, scope: Scope) -> Iterator[Condition]:
+        if not self.after:
+            return
+        tools, shown = Globs(self.after), listing(self.after)
+        findings = {
+            YES: stating(YES, f"the conversation holds a result of {shown}"),
+            MAYBE: stating(MAYBE, f"the conversation may hold a result of {shown}"),
+            NO: stating(NO, f"the conversation holds no result of {shown}"),
+        }
+
+        def judge(call: Call) -> Finding:
+            past = call.past
+            doubt = not past.whole or any(map(tools.match, past.errors))
+            return findings[max([MAYBE if doubt else NO, *map(tools.match, past.results)])]
+
+        yield Condition("after", judge)

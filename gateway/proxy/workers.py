@@ -1,0 +1,66 @@
+"""Several worker processes on one socket.
+
+They are forked, so each starts at once with the settings and the policy that the parent has already checked.
+"""
+
+import logging
+import multiprocessing
+import signal
+import time
+from collections.abc import Callable
+from multiprocessing.connection import wait
+from multiprocessing.process import BaseProcess
+
+from prometheus_client.multiprocess import mark_process_dead
+
+from gateway.telemetry.logs import log
+
+_TICK_SECONDS = 0.25
+_STOPS = (signal.SIGINT, signal.SIGTERM)
+
+
+class Workers:
+    def __init__(self, count: int, work: Callable[[], None]) -> None:
+        self._count = count
+        self._work = work
+        self._running: list[BaseProcess] = []
+        self._stopping = False
+
+    def run(self) -> None:
+        """Replaces any worker that dies, until a signal to stop has come and the last has finished."""
+        for each in _STOPS:
+            signal.signal(each, self._stop)
+        while self._running or not self._stopping:
+            while len(self._running) < self._count and not self._stopping:
+                self._start()
+            if wait([worker.sentinel for worker in self._running], _TICK_SECONDS):
+                self._bury()
+
+    def _start(self) -> None:
+        # Until the child has handlers of its own, a signal would run the parent's in it.
+        signal.pthread_sigmask(signal.SIG_BLOCK, _STOPS)
+        worker = multiprocessing.get_context("fork").Process(target=self._be_worker)
+        worker.start()
+        self._running.append(worker)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS)
+
+    def _be_worker(self) -> None:
+        for each in _STOPS:
+            signal.signal(each, signal.SIG_DFL)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS)
+        self._work()
+
+    def _bury(self) -> None:
+        # Also keeps a worker that dies as it starts from being replaced in a tight loop.
+        time.sleep(_TICK_SECONDS / 2)
+        for worker in [each for each in self._running if not each.is_alive()]:
+            self._running.remove(worker)
+            mark_process_dead(worker.pid)  # type: ignore[no-untyped-call]
+            if not self._stopping:
+                log("a worker died", logging.ERROR, pid=worker.pid, exit_code=worker.exitcode)
+            worker.close()
+
+    def _stop(self, number: int, frame: object) -> None:
+        self._stopping = True
+        for worker in self._running:
+            worker.terminate()

@@ -2,6 +2,8 @@
 PYTHON ?= python3
 UV := .tools/bin/uv
 RUN := $(UV) run --quiet --locked
+SERVERS := $(CURDIR)/.tools/servers
+export PATH := $(PATH):$(SERVERS)/bin
 
 .PHONY: run demo test test-clients lint schema
 
@@ -12,6 +14,8 @@ demo: $(UV)
 	$(RUN) --no-dev tool-gateway demo
 
 test: $(UV)
+	@{ command -v valkey-server || command -v redis-server; } >/dev/null || ! command -v micromamba >/dev/null \
+		|| micromamba create --quiet --yes --prefix "$(SERVERS)" --channel conda-forge valkey-server || true
 	$(RUN) --all-extras pytest -n auto --ignore tests/clients $(ARGS)
 
 # Agent frameworks and Claude Code against the gateway. Needs Node.js 20 or later.

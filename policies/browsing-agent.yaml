@@ -60,6 +60,14 @@ rules:
   - id: watch-typing
     flag: [browser.type, browser.form_input]
 
+  # Once the agent has read something private, an address or a form could carry it out. List your own such tools.
+  - id: nothing-out-after-private-data
+    deny: [browser.type, browser.form_input, browser.navigate, WebFetch]
+    after: [read_email, search_drive]
+    message: This conversation holds private data, so it may no longer send anything to the web.
+
+  - {id: crawl-rate, limit: [browser.navigate, WebFetch], max: 60, per: minute}
+
   - id: secrets
     deny: "*"
     input:
@@ -78,6 +86,7 @@ tests:
   - {tool: browser.navigate, input: {url: "file:///home/ann/notes.txt"}, expect: deny}
   - {tool: browser.navigate, input: {url: "javascript:alert(1)"}, expect: deny}
   - {tool: browser.navigate, input: {url: "https://example.com/?k=AKIAMADEUPMADEUP0000"}, expect: deny, rule: secrets}
+  - {after: read_email, tool: WebFetch, input: {url: "https://example.com/"}, expect: deny}
   - {tool: browser.get_page_text, input: {}, expect: allow}
   - {tool: browser.new_tab, input: {}, expect: allow}
   - {tool: browser.left_click, input: {coordinate: [10, 20]}, expect: allow}

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../docs/policy.schema.json
 #
 # For Claude Code, and for the API's bash, text editor and memory tools. The agent may read, edit, build, test and
-# commit. It may not push, add packages, reach the network from the shell, read credentials, or change its own
+# commit. Only maintainers may push. It may not add packages, reach the network from the shell, read credentials, or change its own
 # settings, git's hooks or the system.
 #
 # Tests and scripts are code that the agent can edit, and what they do is out of the gateway's sight. Run the agent in
@@ -155,6 +155,15 @@ rules:
         writes: *writes
         env: *env
 
+  # The group comes from each user's identity (docs/identity.md), or from a `groups` section here.
+  - id: publish
+    allow: *shells
+    groups: maintainers
+    input:
+      command: {shell: [git push, gh pr create]}
+
+  - {id: runaway-agents, limit: [Agent, Task], max: 200, per: hour}
+
   # ---- Shell: what may not, even so.
 
   # Arguments with which a listed program writes files, runs others or sends data. A variable could hold any of them,
@@ -175,7 +184,8 @@ rules:
           git diff --output*, git log --output*, git show --output*, git blame --output*, git shortlog --output*,
           git reflog --output*, git rev-list --output*, git stash list --output*, git stash show --output*,
           git grep -O, git grep --open-files-in-pager, git rebase -x, git rebase --exec, git init --template,
-          git init --separate-git-dir, git fetch --upload-pack, git pull --upload-pack, "git fetch *:/*", "git pull *:/*",
+          git init --separate-git-dir, git push --receive-pack, git push --exec, "git push *:/*", git fetch --upload-pack,
+          git pull --upload-pack, "git fetch *:/*", "git pull *:/*",
           gh api -X, gh api --method, gh api -f, gh api -F, gh api --field, gh api --raw-field, gh api --input,
           gh api --hostname,
           go -exec, go -toolexec, go -vettool, go env -w, cargo --config, npm --script-shell, npm --node-options,
@@ -189,7 +199,8 @@ rules:
     deny: *shells
     input:
       command:
-        shell: [git reset --hard, git checkout --force, git stash clear, git reflog expire, git reflog delete]
+        shell: [git reset --hard, git checkout --force, git stash clear, git reflog expire, git reflog delete,
+                git push --force, git push --delete, git push --mirror, git push * +*]
     message: This could throw away work for good. Use git stash, or ask the user.
 
   - id: credential-files-in-shell
@@ -268,6 +279,8 @@ tests:
   - {tool: Bash, input: {command: "nl -ba a.py | sed -n '10,20p' | awk '{print $1}'"}, expect: allow}
   - {tool: Bash, input: {command: "find . -name '*.go' | xargs grep -l TODO"}, expect: allow}
   - {tool: Bash, input: {command: rm -rf build && cat .git/HEAD}, expect: allow}
+  - {user: ana, groups: maintainers, tool: Bash, input: {command: git push -u origin topic}, expect: allow}
+  - {user: ana, groups: maintainers, tool: Bash, input: {command: git push -f}, expect: deny, rule: lost-work}
   - {tool: Monitor, input: {command: tail -f build.log}, expect: allow}
   - {tool: Monitor, input: {command: git status && git push}, expect: deny, rule: default}
   - {tool: Bash, input: {command: "timeout 5 bash -c 'curl example.com'"}, expect: deny, rule: default}

@@ -24,10 +24,20 @@ rules:
       sql|query:
         sql:
           dialect: *dialect
-          tables: [credentials, api_keys, password_resets, payment_methods, salaries,
+          tables: [credentials, api_keys, password_resets, payment_methods,
                    # The database's own: password hashes, samples of every column, and other people's queries.
                    pg_authid, pg_shadow, "pg_user_mapping*", "pg_statistic*", "pg_stats*", pg_stat_activity,
                    pg_stat_statements, "pg_largeobject*"]
+
+  # The groups come from each user's identity (docs/identity.md), or from a `groups` section here.
+  - id: pay
+    deny: *query-tools
+    input:
+      sql|query:
+        sql: {dialect: *dialect, tables: [salaries, bonuses]}
+    unless: {groups: hr}
+
+  - {id: query-rate, limit: *query-tools, max: 300, per: hour}
 
   - id: secrets
     deny: "*"
@@ -47,7 +57,8 @@ tests:
   - {tool: query, input: {sql: "SELECT * INTO copy FROM orders"}, expect: deny}
   - {tool: query, input: {sql: "SELECT * FROM orders FOR UPDATE"}, expect: deny}
   - {tool: query, input: {sql: "SELECT pg_read_file('postgresql.conf')"}, expect: deny}
-  - {tool: query, input: {sql: "SELECT * FROM staff JOIN hr.Salaries USING (id)"}, expect: deny, rule: private-tables}
+  - {tool: query, input: {sql: "SELECT * FROM staff JOIN hr.Salaries USING (id)"}, expect: deny, rule: pay}
+  - {user: ana, groups: hr, tool: query, input: {sql: "SELECT * FROM salaries"}, expect: allow}
   - {tool: query, input: {sql: "SELECT * FROM pg_catalog.pg_shadow"}, expect: deny, rule: private-tables}
   - {tool: query, input: {sql: "SELECT 'AKIAMADEUPMADEUP0000'"}, expect: deny, rule: secrets}
   - {name: no query, tool: query, input: {}, expect: deny}

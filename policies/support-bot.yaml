@@ -3,9 +3,13 @@
 # For a customer support bot. It may look things up, keep tickets, give small refunds and write to your own staff.
 # Change the tools' names, the amounts and example.com to yours.
 #
-# Each call is judged alone: your backend must still check that an order is this customer's, and not yet refunded.
+# The user is the customer, whom your backend names with a delegate key (docs/identity.md), or a member of staff.
+# The backend must still check that an order belongs to the customer_id that comes with it.
 version: 1
 default: deny
+
+groups:
+  finance: "*@finance.example.com"
 
 rules:
   - id: help-articles
@@ -25,7 +29,7 @@ rules:
   - id: cancel-orders
     allow: cancel_order
     schema: *one-order
-    only_fields: [order_id, reason]
+    only_fields: [order_id, customer_id, reason]
 
   - id: small-refunds
     allow: refund
@@ -34,8 +38,39 @@ rules:
       amount: {min: 0.01, max: 100}
       currency: [USD, EUR, GBP]
     # So that no other field can send the money elsewhere.
-    only_fields: [order_id, amount, currency, reason]
+    only_fields: [order_id, customer_id, amount, currency, reason]
     message: For any other refund, call escalate_to_human.
+
+  - id: finance-refunds
+    allow: refund
+    groups: finance
+    input:
+      amount: {min: 0.01}
+
+  - id: own-account
+    allow: [list_orders, get_account]
+    input:
+      customer_id: "${user.id}"
+
+  - id: other-customers
+    deny: [get_order, track_shipment, cancel_order, refund]
+    input:
+      customer_id: {not: "${user.id}"}
+    unless: {groups: finance}
+    message: Only the customer's own orders may be touched.
+
+  - id: refund-budget
+    limit: refund
+    sum: amount
+    max: 500
+    per: day
+    unless: {groups: finance}
+    message: Call escalate_to_human.
+
+  # Or one large refund could be taken as several small ones.
+  - {id: one-refund-an-order, limit: refund, by: order_id, scope: everyone, max: 1, per: day, unless: {groups: finance}}
+
+  - {id: no-floods, limit: [send_email, create_ticket], max: 20, per: hour}
 
   - id: review-refunds
     flag: refund
@@ -75,6 +110,10 @@ tests:
   - {name: too large, tool: refund, input: {order_id: A-1001, amount: 500, currency: USD}, expect: deny}
   - {name: negative, tool: refund, input: {order_id: A-1001, amount: -5, currency: USD}, expect: deny}
   - {name: to another account, tool: refund, input: {order_id: A-1001, amount: 5, currency: USD, iban: X}, expect: deny}
+  - {user: ana@finance.example.com, tool: refund, input: {order_id: A-1001, amount: 5000}, expect: flag}
+  - {user: c-7, tool: list_orders, input: {customer_id: c-7}, expect: allow}
+  - {user: c-7, tool: list_orders, input: {customer_id: c-8}, expect: deny}
+  - {user: c-7, tool: get_order, input: {order_id: A-1001, customer_id: c-8}, expect: deny, rule: other-customers}
   - {tool: send_email, input: {to: Billing <billing@example.com>, body: Please call back}, expect: allow}
   - {tool: send_email, input: {to: billing@example.com, bcc: [someone@example.org]}, expect: deny}
   - {tool: create_ticket, input: {body: Card ending 1111 was charged twice}, expect: allow}

@@ -49,6 +49,6 @@ def serve(config: Path | None, upstream: str | None, **flags: object) -> None:
             mode=policy.settings.mode,
         )
         if settings.workers > 1:
-            Workers(settings.workers, lambda: server.run([listener])).run()
+            Workers(settings.workers, listener, lambda: server.run([listener])).run()
         else:
             server.run([listener])

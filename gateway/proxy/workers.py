@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
+from socket import socket
 
 from prometheus_client.multiprocess import mark_process_dead
 
@@ -20,8 +21,9 @@ _STOPS = (signal.SIGINT, signal.SIGTERM)
 
 
 class Workers:
-    def __init__(self, count: int, work: Callable[[], None]) -> None:
+    def __init__(self, count: int, listener: socket, work: Callable[[], None]) -> None:
         self._count = count
+        self._listener = listener
         self._work = work
         self._running: list[BaseProcess] = []
         self._stopping = False
@@ -33,6 +35,9 @@ class Workers:
         while self._running or not self._stopping:
             while len(self._running) < self._count and not self._stopping:
                 self._start()
+            if self._stopping:
+                # Or connections would queue up that no worker will ever take.
+                self._listener.close()
             if wait([worker.sentinel for worker in self._running], _TICK_SECONDS):
                 self._bury()
 

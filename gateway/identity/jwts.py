@@ -1,6 +1,7 @@
 """JSON Web Tokens from an OIDC provider."""
 
 import asyncio
+import json
 import logging
 import time
 from collections.abc import Mapping
@@ -110,7 +111,10 @@ class Jwts:
                 async for chunk in response.raise_for_status().aiter_bytes():
                     if len(body := body + chunk) > _LARGEST_KEY_SET:
                         raise ValueError("too large")
-            self._keys = [key for key in jwt.PyJWKSet.from_json(body.decode()).keys if key.public_key_use != "enc"]
+            listed = json.loads(body)["keys"]
+            self._keys = [
+                key for key in (jwt.PyJWKSet(listed).keys if listed != [] else []) if key.public_key_use != "enc"
+            ]
         except Exception as error:  # Whatever is wrong with the provider, the keys that are known stay in use.
             log("the JWKS cannot be fetched", logging.WARNING, cause=type(error).__name__)
 

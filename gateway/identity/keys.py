@@ -4,9 +4,11 @@ import fcntl
 import hashlib
 import json
 import logging
+import math
 import os
 import secrets
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -101,16 +103,17 @@ class Keys:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._stamp = stamp(path)
+        self._retry_at = math.inf
         self._callers = self._read()
 
     def caller(self, key: str) -> Caller:
-        if (now := stamp(self._path)) != self._stamp:
-            self._stamp = now
+        if (now := stamp(self._path)) != self._stamp or time.monotonic() > self._retry_at:
+            self._stamp, self._retry_at = now, math.inf
             try:
                 self._callers = self._read()
             except SetupError as error:
                 # The edit that broke the file may have been meant to revoke a key.
-                self._callers = {}
+                self._callers, self._retry_at = {}, time.monotonic() + 1
                 log("the keys file is unusable, so every key is refused", logging.ERROR, cause=str(error))
         if caller := self._callers.get(digest(key)):
             return caller

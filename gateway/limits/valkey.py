@@ -75,8 +75,9 @@ class ValkeyStore:
                 retry=Retry(NoBackoff(), 1),
                 protocol=2,
             )
-        except ValueError:
-            raise SetupError("store: should be a URL such as redis://localhost:6379") from None
+            pool.make_connection()  # type: ignore[no-untyped-call]
+        except (ValueError, TypeError):
+            raise SetupError("store: should be a URL such as redis://localhost:6379, with only known options") from None
         self._client = Redis.from_pool(pool)
         self._script = self._client.register_script(_SPEND)
 

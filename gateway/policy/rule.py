@@ -59,6 +59,12 @@ def _tool_patterns(spec: RuleSpec, scope: Scope) -> list[str]:
             raise scope.at(spec.effect).error(
                 f'"{pattern}" cannot be the name of a tool; write several as a list, and arguments under "input"'
             )
+        if pattern.startswith(("server.", "mcp.")) and (
+            spec.limit or spec.after or (spec.unless and spec.unless.after)
+        ):
+            raise scope.at(spec.effect).error(
+                f'the API runs "{pattern}" out of the gateway\'s sight, so neither limit nor after can hold it back'
+            )
     return patterns
 
 

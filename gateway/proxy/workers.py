@@ -47,6 +47,8 @@ class Workers:
         worker = multiprocessing.get_context("fork").Process(target=self._be_worker)
         worker.start()
         self._running.append(worker)
+        if self._stopping:
+            worker.terminate()
         signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS)
 
     def _be_worker(self) -> None:

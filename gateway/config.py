@@ -108,6 +108,7 @@ class IdentityConfig(Model):
 
 class Caps(Model):
     request_bytes: Size = 32 * 2**20
+    batch_bytes: Size = 256 * 2**20
     held_bytes: Size = 16 * 2**20
     json_depth: Annotated[int, Field(ge=8, le=200)] = 200
     upstream_silence_seconds: Seconds = 600
@@ -121,6 +122,7 @@ class Config(Model):
     policy: Text = str(STARTER_POLICY)
     host: Text = "127.0.0.1"
     port: Port = 8080
+    public_url: BaseUrl | None = None
     workers: Annotated[int, Field(ge=1, le=256)] = 1
     upstream: UpstreamConfig = UpstreamConfig()
     identity: IdentityConfig | None = None

@@ -14,7 +14,8 @@ from gateway.messages.tools import Tools
 
 @dataclass(slots=True)
 class Conversation:
-    tools: Tools = field(default_factory=Tools)
+    tools: Tools | None
+    """None where the request is out of sight, as it is for a batch's results."""
     model: str | None = None
     history: History = field(default_factory=History)
     forces_tool: bool = False
@@ -45,21 +46,26 @@ def restore_request(request: Json) -> set[str]:
 
 
 def read_conversation(request: Json, denied: set[str], recall: Recall) -> Conversation:
-    conversation = Conversation()
+    tools = Tools()
+    conversation = Conversation(tools)
     match request.get("thread"):
         case {"type": "continue", "previous_message_id": str(previous)}:
             if not (earlier := recall(previous)):
                 message = "this thread cannot be continued; send the whole conversation again"
                 raise ApiError(404, message, code="thread_not_found")
-            conversation = Conversation(earlier.tools, earlier.model, earlier.history.copy(), continues=previous)
+            tools = earlier.tools.copy() if earlier.tools else tools
+            conversation = Conversation(tools, earlier.model, earlier.history.copy(), continues=previous)
     conversation.threaded = request.get("thread") is not None
     conversation.model = text_of(request.get("model")) or conversation.model
-    conversation.tools.read(request)
+    tools.read(request)
     match request.get("tool_choice"):
         case {"type": "tool"}:
             conversation.forces_tool = True
     messages = objects(request.get("messages"))
-    conversation.history.read((block for message in messages for block in objects(message.get("content"))), denied)
+    for message in messages:
+        if blocks := objects(message.get("content")):
+            tools.follow(message.get("role"), blocks)
+            conversation.history.read(blocks, denied)
     if denied:
         conversation.denied_turns = _denied_turns(messages, denied)
     return conversation

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from gateway.errors import ApiError
+from gateway.messages.history import SERVER_CALLS
 from gateway.messages.reply import Reply, ToolUse
 from gateway.messages.standin import stand_in
 from gateway.messages.strict_json import Json, text_of
@@ -11,7 +12,6 @@ from gateway.messages.strict_json import Json, text_of
 FIELD = "tool_gateway"
 
 _THINKING = ("thinking", "redacted_thinking")
-_SERVER_CALLS = ("server_tool_use", "mcp_tool_use")
 _DENIED_TURNS_THAT_END_A_LOOP = 3
 
 
@@ -102,6 +102,6 @@ def _notice_would_break(reply: Reply, first_call: int, denied: Sequence[Entry]) 
     answered = {text_of(block.get("tool_use_id")) for block in reply.blocks}
     return (
         any(entry.use.by_code for entry in denied)
-        or any(block["type"] in _THINKING + _SERVER_CALLS for block in reply.blocks[first_call:])
-        or any(block["type"] in _SERVER_CALLS and text_of(block.get("id")) not in answered for block in reply.blocks)
+        or any(block["type"] in _THINKING + SERVER_CALLS for block in reply.blocks[first_call:])
+        or any(block["type"] in SERVER_CALLS and text_of(block.get("id")) not in answered for block in reply.blocks)
     )

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 from gateway.messages.strict_json import Json, text_of
 
+SERVER_CALLS = ("server_tool_use", "mcp_tool_use")
+
 
 @dataclass(slots=True)
 class History:

@@ -15,12 +15,24 @@ from gateway.messages.strict_json import dumps
 # No dot segment and no escape, with which a path could mean another route to the upstream.
 ID = r"[A-Za-z0-9_][A-Za-z0-9_.:@-]*"
 
+_REFUSED = {
+    "the OpenAI-style API": "/v1/(chat/completions|responses)",
+    "Managed Agents": "/v1/(agents|sessions|environments|deployments)",
+    "the Converse API": "/converse(-stream)?$",
+}
+
 
 class Treatment(Enum):
     CHECK = auto()
     """The reply's calls are judged."""
     RESTORE = auto()
     """The request holds a history, whose stand-ins are restored."""
+    CREATE_BATCH = auto()
+    """Each item is read as a request of its own."""
+    BATCH = auto()
+    """The response tells where a batch's results are."""
+    RESULTS = auto()
+    """Each line of the response is a reply to be judged."""
     PASS = auto()
 
 
@@ -49,7 +61,13 @@ class Platform:
         for pattern, route in self._routes:
             if pattern.fullmatch(target):
                 return route
-        raise ApiError(404, f"{target[:200]} is not served: the gateway passes only routes that it knows how to check")
+        api = next((name for name, pattern in _REFUSED.items() if re.search(pattern, path)), None)
+        why = (
+            f"{api} carries calls that the gateway does not read; use the Messages API"
+            if api
+            else "the gateway passes only routes that it knows how to check"
+        )
+        raise ApiError(404, f"{target[:200]} is not served: {why}")
 
     def key_headers(self, key: bytes) -> list[tuple[bytes, bytes]]:
         return [(b"x-api-key", key)]

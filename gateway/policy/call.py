@@ -53,6 +53,10 @@ class Call:
     """While a shell line is decided command by command: the line, and the command whose turn it is."""
     _memo: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
+    @property
+    def caller(self) -> str:
+        return "code" if self.by_code else "direct"
+
     def once(self, work: Callable[..., T], *arguments: Hashable) -> T:
         """`work(*arguments)`, done once for this call however many rules ask for it."""
         key = (work, *arguments)

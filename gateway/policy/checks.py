@@ -19,6 +19,7 @@ class Circumstances:
     """Why the call is cut off or ambiguous."""
     declared: bool = True
     schema: Any = None
+    caller_admitted: bool = True
 
 
 def failed_checks(checks: Checks, call: Call, seen: Circumstances) -> Iterator[tuple[str, str, list[str]]]:
@@ -31,3 +32,6 @@ def failed_checks(checks: Checks, call: Call, seen: Circumstances) -> Iterator[t
     if checks.stop_reason != "ignore" and seen.stop_reason != "tool_use":
         reason = f"the reply stopped with {quote(seen.stop_reason)}, so the call may be incomplete"
         yield "check.stop_reason", checks.stop_reason, [reason]
+    if checks.caller != "ignore" and not seen.caller_admitted:
+        how = "from code" if call.by_code else "directly"
+        yield "check.caller", checks.caller, [f"the tool's allowed_callers do not let it be called {how}"]

@@ -24,6 +24,8 @@ class Checks(Model):
     """The input satisfies the tool's own input_schema."""
     stop_reason: CheckEffect = "deny"
     """The reply stopped with tool_use."""
+    caller: CheckEffect = "deny"
+    """The tool's allowed_callers admit whoever called it."""
 
 
 class RuleSpec(Conditions):
@@ -86,6 +88,7 @@ class TestSpec(Model):
     claims: dict[str, Any] = Field(default_factory=dict)
     after: Many[Text] = Field(default_factory=list)
     """Tools whose results came before."""
+    caller: Word[Literal["direct", "code"]] = "direct"
     model: Text | None = None
     now: Annotated[datetime, Field(strict=False)] | None = None
     """The time of the call, as in 2026-01-31T09:00:00Z. With no zone, it is UTC."""

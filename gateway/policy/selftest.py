@@ -12,7 +12,7 @@ def failed_tests(policy: Policy) -> Iterator[str]:
     for test in policy.tests:
         spec = test.spec
         user = User.named(spec.user, spec.groups, spec.claims)
-        call = Call(spec.tool, spec.input, spec.model, user=user, past=Past(spec.after))
+        call = Call(spec.tool, spec.input, spec.model, spec.caller == "code", user, Past(spec.after))
         if spec.now:
             call.now = spec.now.replace(tzinfo=spec.now.tzinfo or UTC).timestamp()
         decision = decide(policy, call)

@@ -2,22 +2,17 @@
 
 import logging
 import time
-from functools import partial
 
 import httpx
 from starlette.types import Receive, Scope, Send
 
 from gateway.errors import ApiError, UpstreamError
-from gateway.identity import Caller
-from gateway.messages.conversation import parse_request, read_conversation, restore_request
-from gateway.messages.strict_json import dumps
-from gateway.platforms import Route, Treatment
+from gateway.platforms import Route
 from gateway.proxy.client import HUNG_UP, Client
 from gateway.proxy.credentials import upstream_headers
-from gateway.proxy.headers import Headers, without
-from gateway.proxy.judge import Judge
-from gateway.proxy.relay import StreamRelay, relay_json, relay_unread
+from gateway.proxy.relay import relay_unread
 from gateway.proxy.services import Services
+from gateway.proxy.treatments import TREATMENTS, Exchange, Relay
 from gateway.telemetry.logs import log
 
 
@@ -51,48 +46,18 @@ class Gateway:
                 403,
                 f"{route.name} would be shared among all users of the gateway; set shared_routes: true to allow that",
             )
-        headers = upstream_headers(services, client)
-        if route.treatment is Treatment.PASS:
-            request, judge = await self._unread_request(client, headers), None
-        else:
-            request, judge = await self._read_request(client, headers, route, caller)
-
-        async with self._services.upstream.send(request) as response:
+        exchange = Exchange(services, client, caller, route, upstream_headers(services, client))
+        request, relay = await self._prepare(exchange)
+        async with services.upstream.send(request) as response:
             if response.status >= 500:
                 services.metrics.upstream_errors.labels("status").inc()
-            if judge is None or response.status >= 400:
-                await relay_unread(client, response)
-            elif framing := self._services.platform.framing(response.content_type):
-                await StreamRelay(services, client, response, judge, framing).run()
-            else:
-                await relay_json(services, client, response, judge)
+            await (relay(response) if response.status < 400 else relay_unread(client, response))
 
-    async def _unread_request(self, client: Client, headers: Headers) -> httpx.Request:
-        if length := client.header(b"content-length"):
-            headers.append((b"content-length", length.encode()))
-        has_body = int(length or 0) or client.header(b"transfer-encoding")
-        body = client.chunks() if has_body else await client.read(0, "no body")
-        return self._services.upstream.request(client.method, client.path, client.query, headers, body)
-
-    async def _read_request(
-        self, client: Client, headers: Headers, route: Route, caller: Caller
-    ) -> tuple[httpx.Request, Judge | None]:
-        """A function of its own, so that the parsed request is let go before the reply begins."""
-        services, caps = self._services, self._services.config.caps
-        body = await client.read(caps.request_bytes, "caps.request_bytes")
-        request = parse_request(body, caps.json_depth)
-        if denied := restore_request(request):
-            body = dumps(request)
-        judge = None
-        if route.treatment is Treatment.CHECK:
-            user = caller.user_for(request)
-            conversation = read_conversation(request, denied, partial(services.threads.recall, user))
-            judge = Judge(services, client, user, conversation)
-        elif request.get("thread") is not None:
-            # Not even the size of another user's thread is to be had.
-            read_conversation(request, denied, partial(services.threads.recall, caller.user))
-        headers = without((b"content-encoding",), headers)
-        return self._services.upstream.request(client.method, client.path, client.query, headers, body), judge
+    async def _prepare(self, exchange: Exchange) -> tuple[httpx.Request, Relay]:
+        """A function of its own, so that nothing holds on to the body once it is sent."""
+        client = exchange.client
+        body, relay = await TREATMENTS[exchange.route.treatment](exchange)
+        return self._services.upstream.request(client.method, client.path, client.query, exchange.headers, body), relay
 
     async def _refuse(self, client: Client, error: ApiError) -> None:
         if isinstance(error, UpstreamError):

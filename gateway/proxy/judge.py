@@ -1,91 +1,126 @@
 """Joins the two cores: the one path that every checked reply takes, whatever its framing."""
 
 import asyncio
-import logging
 import time
 
+from gateway.errors import ApiError
 from gateway.messages.conversation import Conversation
 from gateway.messages.edit import Edit, Entry, plan_edit
+from gateway.messages.history import SERVER_CALLS, call_names
 from gateway.messages.reply import Reply, ToolUse
+from gateway.messages.strict_json import dumps, plain
 from gateway.policy import Call, Circumstances, Decision, Past, User, decide
-from gateway.proxy.client import Client
-from gateway.proxy.on_deny import choose_on_deny
+from gateway.policy.wording import shorten
+from gateway.proxy.recording import record, warn_of_unknown_fields
 from gateway.proxy.services import Services
 from gateway.proxy.spending import spend
-from gateway.telemetry.logs import log
 
 # Deciding more input than this takes long enough to hold up other streams.
 _LARGEST_INLINE = 4096
+_NEEDS_NO_RULE = Decision("allow", ("default",))
+
+_Case = tuple[Call, Circumstances | None]
 
 
 class Judge:
-    def __init__(self, services: Services, client: Client, user: User | None, conversation: Conversation) -> None:
+    def __init__(
+        self, services: Services, exchange_id: str, user: User | None, conversation: Conversation, on_deny: str
+    ) -> None:
         self._services = services
         self._policy = services.policy
-        self._id = client.id
+        self._id = exchange_id
         self._user = user
         self._conversation = conversation
-        self._on_deny = choose_on_deny(client, self._policy.settings.on_deny, conversation.forces_tool)
+        self._on_deny = on_deny
+        self._admitted: dict[str, Decision] = {}
         self.enforcing = self._policy.settings.mode == "enforce"
+
+    async def admit(self) -> None:
+        """Judges the tools that the API would run itself. Once it has the request, nothing can stop those."""
+        conversation = self._conversation
+        if not conversation.tools or not conversation.tools.remote:
+            return
+        sources = [(name, dumps(definition)) for name, definition in conversation.tools.remote]
+        try:
+            calls = [
+                Call(name, plain(source), conversation.model, False, self._user, self._past())
+                for name, source in sources
+            ]
+        except ValueError:
+            raise ApiError(
+                400, "a server tool's definition holds a number or a character that is out of range"
+            ) from None
+        decisions = await self._decide([(call, None) for call in calls], sum(len(source) for _, source in sources))
+        record(self._services, self._policy, self._id, [("", call) for call in calls], decisions)
+
+        refusals = []
+        for call, decision in zip(calls, decisions, strict=True):
+            self._admitted[call.tool] = decision
+            if decision.outcome == "deny" and self.enforcing:
+                self._services.metrics.count_call(self._policy, call.tool, decision)
+                refusals.append(f"{shorten(call.tool)} may not be offered: {'; '.join(decision.reasons)}")
+        if refusals:
+            raise ApiError(403, "\n".join(refusals[:10]))
 
     async def judge(self, reply: Reply) -> Edit | None:
         """None if the reply passes untouched. Raises ApiError if the client is to get an error in its place."""
-        self._services.metrics.count_tokens(reply)
-        uses = reply.tool_uses()
-        calls = self._calls(uses, reply)
-        if sum(use.size for use in uses) > _LARGEST_INLINE:
-            decisions = await asyncio.to_thread(self._decide_all, uses, calls, reply)
-        else:
-            decisions = self._decide_all(uses, calls, reply)
+        services, conversation, uses = self._services, self._conversation, reply.tool_uses()
+        self.count(reply)
+        cases = self._cases(uses, reply)
+        decisions = await self._decide(cases, sum(use.size for use in uses))
+        calls = [(use.id, call) for use, (call, _) in zip(uses, cases, strict=True)]
         if any(decision.limits for decision in decisions):
-            spenders = [(use.id, call) for use, call in zip(uses, calls, strict=True)]
-            await spend(self._services, spenders, decisions, self._policy.settings.mode, self._on_deny == "error")
+            await spend(services, calls, decisions, self._policy.settings.mode, together=self._on_deny == "error")
+        record(services, self._policy, self._id, calls, decisions)
 
         entries = []
         for use, decision in zip(uses, decisions, strict=True):
-            self._record(use, decision)
+            services.metrics.count_call(self._policy, use.tool, decision)
             entries.append(Entry(use, decision.outcome, decision.rules, decision.reasons))
-        edit = plan_edit(reply, entries, self._on_deny, self._conversation.denied_turns) if self.enforcing else None
+        edit = plan_edit(reply, entries, self._on_deny, conversation.denied_turns) if self.enforcing else None
 
         # The API keeps its own, unedited reply. After an edit the thread must start again from the client's history.
-        if self._conversation.threaded and reply.id and not (edit and edit.swaps):
-            self._services.threads.remember(self._user, reply.id, self._conversation)
+        if conversation.threaded and reply.id and not (edit and edit.swaps):
+            services.threads.remember(self._user, reply.id, conversation)
         return edit
 
-    def _calls(self, uses: list[ToolUse], reply: Reply) -> list[Call]:
-        """Also moves the conversation's history on to the end of the reply."""
-        history, model = self._conversation.history, self._conversation.model or reply.model
-        calls, read = [], 0
-        for use in uses:
-            history.read(reply.blocks[read : use.position])
-            read = use.position
-            past = Past(frozenset(history.results), frozenset(history.errors), history.whole)
-            calls.append(Call(use.tool, use.input, model, use.by_code, self._user, past))
-        history.read(reply.blocks[read:])
-        return calls
+    def count(self, reply: Reply) -> None:
+        """Counts what the API has done already, whatever becomes of the reply."""
+        self._services.metrics.count_tokens(reply)
+        for block in reply.blocks:
+            if block["type"] in SERVER_CALLS:
+                name = call_names(block)[-1]
+                self._services.metrics.count_call(self._policy, name, self._admitted.get(name, _NEEDS_NO_RULE))
 
-    def _decide_all(self, uses: list[ToolUse], calls: list[Call], reply: Reply) -> list[Decision]:
+    def _past(self) -> Past:
+        history = self._conversation.history
+        return Past(frozenset(history.results), frozenset(history.errors), history.whole)
+
+    def _cases(self, uses: list[ToolUse], reply: Reply) -> list[_Case]:
+        """Also moves the conversation's history on to the end of the reply."""
+        conversation, read = self._conversation, 0
+        cases: list[_Case] = []
+        for use in uses:
+            conversation.history.read(reply.blocks[read : use.position])
+            read = use.position
+            seen = Circumstances(reply.stop_reason, use.flaw)
+            if conversation.tools and (tool := conversation.tools.find(use.name, use.toolset)):
+                seen.schema, seen.caller_admitted = tool.schema, tool.by_code if use.by_code else tool.direct
+                warn_of_unknown_fields(self._services, self._policy, use.tool, tool.schema)
+            elif conversation.tools:
+                seen.declared = False
+            model = conversation.model or reply.model
+            cases.append((Call(use.tool, use.input, model, use.by_code, self._user, self._past()), seen))
+        conversation.history.read(reply.blocks[read:])
+        return cases
+
+    async def _decide(self, cases: list[_Case], size: int) -> list[Decision]:
+        return await asyncio.to_thread(self._decide_now, cases) if size > _LARGEST_INLINE else self._decide_now(cases)
+
+    def _decide_now(self, cases: list[_Case]) -> list[Decision]:
         decisions = []
-        for use, call in zip(uses, calls, strict=True):
+        for call, seen in cases:
             started = time.perf_counter()
-            tool = self._conversation.tools.find(use.name, use.toolset)
-            seen = Circumstances(reply.stop_reason, use.flaw, tool is not None, tool.schema if tool else None)
             decisions.append(decide(self._policy, call, seen))
             self._services.metrics.decision_seconds.observe(time.perf_counter() - started)
-            self._warn_of_unknown_fields(use.tool, seen.schema)
         return decisions
-
-    def _record(self, use: ToolUse, decision: Decision) -> None:
-        self._services.metrics.count_call(self._policy, use.tool, decision)
-        if decision.outcome != "allow":
-            mode = self._policy.settings.mode
-            log("call", id=self._id, tool=use.tool, decision=decision.outcome, rules=decision.rules, mode=mode)
-
-    def _warn_of_unknown_fields(self, tool: str, schema: object) -> None:
-        for rule, _ in self._policy.rules_for(tool):
-            for path in rule.fields:
-                key = (self._policy.revision, rule.id, path.text)
-                if key not in self._services.warned and path.is_unknown_to(schema):
-                    self._services.warned.add(key)
-                    event = "a rule names a field that the tool's schema does not have"
-                    log(event, logging.WARNING, rule=rule.id, field=path.text, tool=tool)

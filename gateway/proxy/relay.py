@@ -1,14 +1,16 @@
-"""The three ways in which a response reaches the client: unread, as checked JSON, or as a checked stream."""
+"""The ways in which a response reaches the client: unread, or checked as JSON, a stream or lines of results."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 
-from gateway.errors import ApiError
+from gateway.errors import ApiError, UpstreamError
+from gateway.messages.batches import Line, Lines, Result, errored
 from gateway.messages.framing import Framing
 from gateway.messages.reply import Reply, parse_reply
 from gateway.messages.stream import StreamFilter
 from gateway.messages.strict_json import dumps
 from gateway.proxy.client import Client
+from gateway.proxy.headers import Headers
 from gateway.proxy.judge import Judge
 from gateway.proxy.services import Services
 from gateway.proxy.upstream import Response
@@ -18,23 +20,50 @@ async def relay_unread(client: Client, response: Response) -> None:
     headers = response.headers
     if (length := response.header("content-length")) and not response.header("content-encoding"):
         headers = [*headers, (b"content-length", length.encode())]
-    # The status goes out with the first bytes, so that a failure before them can still be told as one.
-    async for chunk in response.chunks():
-        if client.status is None:
-            await client.start(response.status, headers)
-        await client.write(chunk)
-    if client.status is None:
-        await client.start(response.status, headers)
-    await client.write(b"", last=True)
+    await _relay_chunks(client, response.status, headers, response.chunks())
 
 
-async def relay_json(services: Services, client: Client, response: Response, judge: Judge) -> None:
+async def relay_checked(services: Services, client: Client, judge: Judge, response: Response) -> None:
+    if framing := services.platform.framing(response.content_type):
+        return await StreamRelay(services, client, response, judge, framing).run()
     caps = services.config.caps
     body = await response.read(caps.held_bytes)
     message = parse_reply(body, caps.json_depth)
     if edit := await judge.judge(Reply.of(message)):
         body = dumps(edit.annotate(edit.apply(message)))
-    await client.respond(response.status, response.headers, body)
+    return await client.respond(response.status, response.headers, body)
+
+
+async def relay_results(services: Services, client: Client, judge: Callable[[], Judge], response: Response) -> None:
+    caps = services.config.caps
+
+    async def checked(line: Line) -> bytes:
+        try:
+            result = Result(line, caps.json_depth)
+            return result.encode(await judge().judge(result.reply) if result.reply else None)
+        except UpstreamError as error:
+            services.metrics.upstream_errors.labels(error.kind).inc()
+            return errored(line, error)
+
+    async def chunks() -> AsyncIterator[bytes]:
+        lines = Lines(caps.held_bytes)
+        async for chunk in response.chunks():
+            yield b"".join([await checked(line) for line in lines.feed(chunk)])
+        yield b"".join([await checked(line) for line in lines.finish()])
+
+    await _relay_chunks(client, response.status, response.headers, chunks())
+
+
+async def _relay_chunks(client: Client, status: int, headers: Headers, chunks: AsyncIterator[bytes]) -> None:
+    # The status goes out with the first bytes, so that a failure before them can still be told as one.
+    async for chunk in chunks:
+        if chunk:
+            if client.status is None:
+                await client.start(status, headers)
+            await client.write(chunk)
+    if client.status is None:
+        await client.start(status, headers)
+    await client.write(b"", last=True)
 
 
 class StreamRelay:
@@ -77,7 +106,7 @@ class StreamRelay:
         if not (reply := self._filter.abandon()):
             return
         if self._judge.enforcing:
-            self._services.metrics.count_tokens(reply)
+            self._judge.count(reply)
         else:
             # In shadow mode its calls have reached the client.
             await self._judge.judge(reply)

@@ -6,6 +6,7 @@ Conditions on a field's values are registered in the same way, in `input.py`.
 from gateway.policy.conditions.after import After
 from gateway.policy.conditions.audience import Audience
 from gateway.policy.conditions.base import CallKind, Condition, Scope
+from gateway.policy.conditions.caller import Caller
 from gateway.policy.conditions.input import Input
 from gateway.policy.conditions.shape import Shape
 from gateway.policy.conditions.when import When
@@ -14,6 +15,7 @@ from gateway.policy.conditions.when import When
 class Conditions(
     Audience,
     After,
+    Caller,
     Input,
     Shape,
     When,

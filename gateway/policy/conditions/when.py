@@ -45,7 +45,7 @@ def _environment() -> cel.Env:
 
 def _variables(call: Call) -> dict[str, Any] | None:
     """None if any text holds a NUL, at which the evaluator would cut it short."""
-    variables: dict[str, Any] = {"input": call.input, "tool": call.tool, "caller": "code" if call.by_code else "direct"}
+    variables: dict[str, Any] = {"input": call.input, "tool": call.tool, "caller": call.caller}
     if call.model is not None:
         variables["model"] = call.model
     return None if _has_nul(variables) else variables | {"now": datetime.fromtimestamp(call.now, UTC)}

@@ -1,0 +1,21 @@
+"""`caller`: whether the model made the call itself, or code that it wrote did."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from gateway.policy.conditions.base import CallKind, Condition, Scope
+from gateway.policy.finding import NO, YES, stating
+from gateway.yamlfile import Some, Word
+
+
+class Caller(CallKind):
+    caller: Some[Word[Literal["direct", "code"]]] | None = None
+    """The call was made directly by the model, or by code that the API runs for it."""
+
+    def conditions(self, scope: Scope) -> Iterator[Condition]:
+        if self.caller:
+            findings = {
+                caller: stating(YES if caller in self.caller else NO, f"the call was made {how}")
+                for caller, how in (("direct", "directly"), ("code", "by code"))
+            }
+            yield Condition("caller", lambda call: findings[call.caller])

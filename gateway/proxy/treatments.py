@@ -1,0 +1,136 @@
+"""For each treatment of a route: what goes upstream, and how a successful response comes back.
+
+These return before the upstream is called, so that a parsed request is let go before its reply begins.
+"""
+
+import re
+from collections.abc import AsyncIterator, Awaitable, Callable
+from dataclasses import dataclass
+from functools import partial
+
+from gateway.errors import ApiError
+from gateway.identity import Caller
+from gateway.messages.batches import point_results_at
+from gateway.messages.conversation import Conversation, parse_request, read_conversation, restore_request
+from gateway.messages.history import History
+from gateway.messages.strict_json import Json, dumps, objects
+from gateway.platforms import Route, Treatment
+from gateway.policy.wording import quote
+from gateway.proxy.client import Client
+from gateway.proxy.headers import Headers, without
+from gateway.proxy.judge import Judge
+from gateway.proxy.on_deny import choose_on_deny
+from gateway.proxy.relay import relay_checked, relay_results, relay_unread
+from gateway.proxy.services import Services
+from gateway.proxy.upstream import Response
+
+Relay = Callable[[Response], Awaitable[None]]
+Plan = tuple[bytes | AsyncIterator[bytes], Relay]
+
+_BATCHES = "/v1/messages/batches"
+
+
+@dataclass(slots=True)
+class Exchange:
+    services: Services
+    client: Client
+    caller: Caller
+    route: Route
+    headers: Headers
+    """Those that go upstream."""
+
+    async def read_json(self, most: int, setting: str) -> tuple[bytes, Json]:
+        body = await self.client.read(most, setting)
+        self.headers = without((b"content-encoding",), self.headers)
+        return body, parse_request(body, self.services.config.caps.json_depth)
+
+    async def judge_for(self, request: Json, denied: set[str]) -> Judge:
+        """Raises ApiError if the request offers a tool that the API would run and the policy denies."""
+        services, user = self.services, self.caller.user_for(request)
+        conversation = read_conversation(request, denied, partial(services.threads.recall, user))
+        on_deny = choose_on_deny(self.client, services.policy.settings.on_deny, conversation.forces_tool)
+        judge = Judge(services, self.client.id, user, conversation, on_deny)
+        await judge.admit()
+        return judge
+
+
+async def _pass(exchange: Exchange) -> Plan:
+    client = exchange.client
+    length = client.header(b"content-length")
+    if not int(length or 0) and not client.header(b"transfer-encoding"):
+        return await client.read(0, "no body"), partial(relay_unread, client)
+    if length:
+        exchange.headers.append((b"content-length", length.encode()))
+    return client.chunks(), partial(relay_unread, client)
+
+
+async def _check(exchange: Exchange) -> Plan:
+    body, request = await exchange.read_json(exchange.services.config.caps.request_bytes, "caps.request_bytes")
+    denied = restore_request(request)
+    judge = await exchange.judge_for(request, denied)
+    return dumps(request) if denied else body, partial(relay_checked, exchange.services, exchange.client, judge)
+
+
+async def _restore(exchange: Exchange) -> Plan:
+    services, caller = exchange.services, exchange.caller
+    body, request = await exchange.read_json(services.config.caps.request_bytes, "caps.request_bytes")
+    denied = restore_request(request)
+    if request.get("thread") is not None:
+        # Not even the size of another user's thread is to be had.
+        user = caller.user_for(request) if "metadata" in request else caller.user
+        read_conversation(request, denied, partial(services.threads.recall, user))
+    return dumps(request) if denied else body, partial(relay_unread, exchange.client)
+
+
+async def _create_batch(exchange: Exchange) -> Plan:
+    body, batch = await exchange.read_json(exchange.services.config.caps.batch_bytes, "caps.batch_bytes")
+    restored = False
+    for item in objects(batch.get("requests")):
+        if isinstance(request := item.get("params"), dict):
+            restored |= bool(denied := restore_request(request))
+            try:
+                await exchange.judge_for(request, denied)
+            except ApiError as error:
+                error.message += f" (in the batch's item {quote(item.get('custom_id'))})"
+                raise
+    return dumps(batch) if restored else body, _batch_relay(exchange)
+
+
+async def _batch(exchange: Exchange) -> Plan:
+    return (await _pass(exchange))[0], _batch_relay(exchange)
+
+
+def _batch_relay(exchange: Exchange) -> Relay:
+    client, config = exchange.client, exchange.services.config
+    if not config.public_url and not re.fullmatch(r"[\w.:\[\]-]+", client.header(b"host"), re.ASCII):
+        raise ApiError(400, "the request has no usable Host header from which to make results_url; set public_url")
+    origin = config.public_url or f"http://{client.header(b'host')}"
+    batches_url = origin + client.path.partition(_BATCHES)[0] + _BATCHES
+
+    async def relay(response: Response) -> None:
+        body = point_results_at(batches_url, await response.read(config.caps.held_bytes), config.caps.json_depth)
+        await client.respond(response.status, response.headers, body)
+
+    return relay
+
+
+async def _results(exchange: Exchange) -> Plan:
+    services, client = exchange.services, exchange.client
+    # A range of the upstream's file would not be the same range of ours.
+    exchange.headers = without((b"range", b"if-range"), exchange.headers)
+
+    def judge() -> Judge:
+        unknown = Conversation(tools=None, history=History(whole=False))
+        return Judge(services, client.id, exchange.caller.user, unknown, "notice")
+
+    return (await _pass(exchange))[0], partial(relay_results, services, client, judge)
+
+
+TREATMENTS: dict[Treatment, Callable[[Exchange], Awaitable[Plan]]] = {
+    Treatment.PASS: _pass,
+    Treatment.CHECK: _check,
+    Treatment.RESTORE: _restore,
+    Treatment.CREATE_BATCH: _create_batch,
+    Treatment.BATCH: _batch,
+    Treatment.RESULTS: _results,
+}

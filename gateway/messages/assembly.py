@@ -88,7 +88,7 @@ class Assembly:
         if index != position - len(self.dropped):
             self._doubt = "the blocks are not numbered in order"
         self._positions[index] = position
-        self.reply.blocks.append(block)
+        self.reply.blocks.append(block if is_call(block) else _outline(block))
         if is_call(block):
             self.has_call = True
             self._open_calls[position] = []
@@ -138,3 +138,11 @@ class Assembly:
         block = self.reply.blocks[position]
         if not isinstance(block.get("input"), Flaw):
             block["input"] = Flaw(cause)
+
+
+def _outline(block: Json) -> Json:
+    """A block without its bulk, which flows to the client and need not be kept."""
+    outline = {key: value for key, value in block.items() if isinstance(value, bool | str) and len(str(value)) <= 256}
+    if isinstance(content := block.get("content"), dict):
+        outline["content"] = {"type": content.get("type")}
+    return outline | {"type": block["type"]}

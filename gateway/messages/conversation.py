@@ -49,10 +49,10 @@ def read_conversation(request: Json, denied: set[str], recall: Recall) -> Conver
     tools = Tools()
     conversation = Conversation(tools)
     match request.get("thread"):
-        case {"type": "continue", "previous_message_id": str(previous)}:
+        case {"previous_message_id": str(previous)}:
             if not (earlier := recall(previous)):
-                message = "this thread cannot be continued; send the whole conversation again"
-                raise ApiError(404, message, code="thread_not_found")
+                advice = "this thread cannot be continued; send the whole conversation again"
+                raise ApiError(404, advice, code="thread_not_found")
             tools = earlier.tools.copy() if earlier.tools else tools
             conversation = Conversation(tools, earlier.model, earlier.history.copy(), continues=previous)
     conversation.threaded = request.get("thread") is not None

@@ -35,7 +35,7 @@ class Reply:
     id: str | None = None
     model: str | None = None
     blocks: list[Json] = field(default_factory=list)
-    """From a stream, each block as it started, but a call with its whole input."""
+    """From a stream, each call whole, and only the short fields of other blocks."""
     stop_reason: str | None = None
     usage: Json = field(default_factory=dict)
 

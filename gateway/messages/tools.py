@@ -50,9 +50,16 @@ class Tools:
         return Tools([*self.remote], {**self._listed}, {**self._added}, {*self._withdrawn}, {*self._mcp_servers})
 
     def read(self, request: Json) -> None:
-        for server in objects(request.get("mcp_servers")):
+        if servers := objects(request.get("mcp_servers")):
+            # A thread's continuation may repeat them.
+            self.remote = [
+                each
+                for each in self.remote
+                if not each[0].startswith("mcp.") or each[1] not in map(_without_token, servers)
+            ]
+        for server in servers:
             self._mcp_servers.add(name := text_of(server.get("name")) or "")
-            self.remote.append((f"mcp.{name}", {k: v for k, v in server.items() if k != "authorization_token"}))
+            self.remote.append((f"mcp.{name}", _without_token(server)))
         for definition in objects(request.get("tools")):
             self._define(definition, self._listed)
 
@@ -62,7 +69,11 @@ class Tools:
             kind = block.get("type")
             if kind == "tool_addition" or kind == "tool_removal":
                 self._change(block, counts=role == "system")
-            elif kind == "compaction" and isinstance(block.get("tool_changes"), list):
+            elif (
+                kind == "compaction"
+                and block.get("content") is not None
+                and isinstance(block.get("tool_changes"), list)
+            ):
                 # These lead from the request's own list, and stand for all the changes before them.
                 self._added, self._withdrawn = {}, set()
                 for change in objects(block["tool_changes"]):
@@ -108,6 +119,10 @@ class Tools:
             if kind not in SERVER_KINDS:
                 into[name or kind.removesuffix("_toolset"), not name] = Tool(None, *_callers(definition))
         return name
+
+
+def _without_token(server: Json) -> Json:
+    return {key: value for key, value in server.items() if key != "authorization_token"}
 
 
 def _callers(definition: Json) -> tuple[bool, bool]:

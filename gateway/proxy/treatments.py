@@ -3,6 +3,7 @@
 These return before the upstream is called, so that a parsed request is let go before its reply begins.
 """
 
+import asyncio
 import re
 from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
@@ -87,6 +88,7 @@ async def _create_batch(exchange: Exchange) -> Plan:
     restored = False
     for item in objects(batch.get("requests")):
         if isinstance(request := item.get("params"), dict):
+            await asyncio.sleep(0)  # A batch can be large enough to hold up every other request.
             restored |= bool(denied := restore_request(request))
             try:
                 await exchange.judge_for(request, denied)
@@ -104,7 +106,8 @@ def _batch_relay(exchange: Exchange) -> Relay:
     client, config = exchange.client, exchange.services.config
     if not config.public_url and not re.fullmatch(r"[\w.:\[\]-]+", client.header(b"host"), re.ASCII):
         raise ApiError(400, "the request has no usable Host header from which to make results_url; set public_url")
-    origin = config.public_url or f"http://{client.header(b'host')}"
+    scheme = "https" if client.header(b"x-forwarded-proto").lower().startswith("https") else "http"
+    origin = config.public_url or f"{scheme}://{client.header(b'host')}"
     batches_url = origin + client.path.partition(_BATCHES)[0] + _BATCHES
 
     async def relay(response: Response) -> None:

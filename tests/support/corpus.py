@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from base64 import b64decode
 from dataclasses import dataclass
 
 from tests.support.builders import read_sse, request
@@ -40,6 +41,10 @@ class Exchange:
 
 def first_party_exchanges(folder):
     """What the Messages API itself was recorded saying: no cloud platform, batch or hand-written fixture."""
+    return [each for each in exchanges(folder, "anthropic") if not {"handmade", "batch"} & each.tags]
+
+
+def exchanges(folder, platform):
     with gzip.open(folder / "exchanges.jsonl.gz") as lines:
         rows = [json.loads(line) for line in lines]
     return [
@@ -48,9 +53,13 @@ def first_party_exchanges(folder):
             path=row["path"],
             headers=row["request_headers"] or {},
             recorded_request=row["request"] and row["request"].encode(),
-            answer=Raw(row["response"].encode(), row["status"], row["content_type"]),
+            answer=Raw(
+                b64decode(row["response_b64"]) if row.get("response_b64") else row["response"].encode(),
+                row["status"],
+                row["content_type"],
+            ),
             tags=frozenset(row["tags"]),
         )
         for row in rows
-        if row["platform"] == "anthropic" and not {"handmade", "batch"} & set(row["tags"])
+        if row["platform"] == platform
     ]

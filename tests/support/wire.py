@@ -107,3 +107,7 @@ def dropped(sent, content_type="text/event-stream"):
         return response
 
     return answer
+
+
+def raw_json(value):
+    return Raw(json.dumps(value).encode())

@@ -52,6 +52,8 @@ PASSED_BLOCKS = {
     *(
         "server_tool_use",
         "mcp_tool_use",
+        "incomplete_text",
+        "incomplete_thinking",
         "incomplete_tool_use",
         "incomplete_server_tool_use",
         "incomplete_mcp_tool_use",

@@ -142,7 +142,9 @@ class Assembly:
 
 def _outline(block: Json) -> Json:
     """A block without its bulk, which flows to the client and need not be kept."""
-    outline = {key: value for key, value in block.items() if isinstance(value, bool | str) and len(str(value)) <= 256}
+    outline: Json = {
+        key: value for key, value in block.items() if isinstance(value, bool | str) and len(str(value)) <= 256
+    }
     if isinstance(content := block.get("content"), dict):
         outline["content"] = {"type": content.get("type")}
     return outline | {"type": block["type"]}

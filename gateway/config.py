@@ -19,7 +19,7 @@ from pydantic import (
 )
 
 from gateway.errors import SetupError
-from gateway.yamlfile import Model, Name, Some, Text, YamlFile, key_error
+from gateway.yamlfile import Model, Name, Some, Text, Word, YamlFile, key_error
 
 STARTER_POLICY = Path(__file__).with_name("starter.yaml")
 
@@ -70,12 +70,21 @@ Port = Annotated[int, Field(ge=0, le=65535)]
 
 
 class UpstreamConfig(Model):
+    platform: Word[Text] = "anthropic"
+    region: Annotated[str, Field(pattern="^[a-z0-9-]+$")] | None = None
+    credentials: Word[Literal["cloud"]] | None = None
     url: BaseUrl | None = None
     key_env: Annotated[str, AfterValidator(_check_variable)] | None = None
 
     @property
     def holds_credential(self) -> bool:
-        return self.key_env is not None
+        return bool(self.key_env or self.credentials)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.key_env and self.credentials:
+            raise key_error("credentials", "key_env and credentials both say what to send; keep one")
+        return self
 
 
 class JwtConfig(Model):

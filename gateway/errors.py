@@ -42,5 +42,11 @@ def unreadable(cause: object) -> UpstreamError:
     return UpstreamError("unreadable", f"the upstream's reply cannot be checked, so it was withheld: {cause}")
 
 
+def no_credentials(cloud: str, cause: Exception | None) -> UpstreamError:
+    # A library's own message may quote a key file or a token.
+    why = type(cause).__name__ if cause else "none were found"
+    return UpstreamError("credentials", f"the gateway could not get its own {cloud} credentials ({why})")
+
+
 class SetupError(Exception):
     """A file, setting or argument is invalid. The message says where and why."""

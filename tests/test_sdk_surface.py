@@ -77,7 +77,7 @@ def sdk_routes():
 
 def treatment(route):
     try:
-        found = Anthropic(UpstreamConfig()).route(*route.split()).treatment
+        found = Anthropic(UpstreamConfig()).route(*route.split())[0].treatment
     except ApiError:
         return "refused"
     return "passed" if found in (Treatment.PASS, Treatment.RESTORE) else "checked"

@@ -31,7 +31,8 @@ class Tokens(Source):
         tokens = [token_in(request.header(OWN_HEADER))]
         if not tokens[0] and self._holds_credential:
             # Some clients fill in two of these, one with a placeholder or another platform's key.
-            tokens = [token_in(request.header(name)) for name in API_KEY_HEADERS]
+            values = map(request.header, API_KEY_HEADERS)
+            tokens = [token_in(value) for value in values if not value.startswith("AWS4-")]
         for token in tokens:
             if self._keys and token.startswith(PREFIX):
                 return self._keys.caller(token)

@@ -27,7 +27,7 @@ class Assembly:
         self.dropped: set[int] = set()
         """Positions of blocks that stopped as incomplete. Clients drop them, and the next block takes their index."""
         self._depth = depth
-        self._started = False
+        self.started = False
         self._positions: dict[int, int] = {}
         self._open_calls: dict[int, list[str]] = {}
         self._doubt: str | None = None
@@ -48,7 +48,7 @@ class Assembly:
         position = None
         if kind == "message_start":
             self._start_message(event.get("message"))
-        elif not self._started:
+        elif not self.started:
             raise unreadable(f"a {kind} event came before message_start")
         elif kind == "content_block_delta":
             position = self._extend_block(event)
@@ -75,10 +75,10 @@ class Assembly:
     def _start_message(self, message: Any) -> None:
         reply = Reply.of(message)
         self.has_call = self.has_call or any(map(is_call, reply.blocks))
-        if self._started:
+        if self.started:
             self._doubt = "the message starts twice"
         else:
-            self._started, self.reply = True, reply
+            self.started, self.reply = True, reply
             self._positions = {index: index for index in range(len(reply.blocks))}
 
     def _start_block(self, index: Any, block: Json) -> int:

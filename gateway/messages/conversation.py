@@ -30,7 +30,7 @@ Recall = Callable[[str], Conversation | None]
 """Finds the conversation that led to the reply with this id."""
 
 
-def parse_request(body: bytes, depth: int) -> Json:
+def parse_request(body: bytes, depth: int = strict_json.MAX_DEPTH) -> Json:
     try:
         request = strict_json.loads(body, depth)
     except ValueError as error:

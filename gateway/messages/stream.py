@@ -75,7 +75,9 @@ class StreamFilter:
             if kind == "error" or frame.name == "error":
                 self._held.clear()
                 self.upstream_failed = assembly.stopped = True
-            pending = assembly.has_call and not self._settled and not self.upstream_failed
+            # Until a message starts, data of no known type could be another model's reply, with calls in its own format.
+            foreign = not assembly.started and (bool(self._held) or (kind is None and bool(event)))
+            pending = (assembly.has_call or foreign) and not self._settled and not self.upstream_failed
             if not pending:
                 self._kept = 0
             elif self._hold or (position is not None and is_call(assembly.reply.blocks[position])):
@@ -84,6 +86,8 @@ class StreamFilter:
             if pending and self._hold:
                 self._held.append(_Held(frame, kind, position))
             else:
+                if self._held:
+                    self.release(None)
                 self._out.append(frame.raw)
             if assembly.stopped and not self._settled and not self.upstream_failed:
                 yield self._settle()

@@ -1,9 +1,35 @@
-"""Where Claude is served. A **platform** has its routes, its stream framing and the shape of its errors.
+"""Where Claude is served. A new platform is a file in this folder, and a line in `_PLATFORMS`.
 
-A **route** says how the gateway treats a request. A route that is not listed is refused.
+- A **platform** has its routes, its credentials, its stream framing and the shape of its errors.
+- A **route** says how the gateway treats a request. A route that is not listed is refused.
+- A **signer** puts the gateway's own cloud credentials on a request.
 """
 
+from gateway.config import UpstreamConfig
+from gateway.errors import SetupError
 from gateway.platforms.anthropic import Anthropic
-from gateway.platforms.base import Platform, Route, Treatment
+from gateway.platforms.aws import Aws
+from gateway.platforms.base import Platform
+from gateway.platforms.bedrock import Bedrock
+from gateway.platforms.foundry import Foundry
+from gateway.platforms.routes import Route, Treatment
+from gateway.platforms.vertex import Vertex
+from gateway.yamlfile import suggestion
 
-__all__ = ["Anthropic", "Platform", "Route", "Treatment"]
+__all__ = ["Anthropic", "Platform", "Route", "Treatment", "open_platform"]
+
+_PLATFORMS: dict[str, type[Platform]] = {
+    "anthropic": Anthropic,
+    "aws": Aws,
+    "bedrock": Bedrock,
+    "vertex": Vertex,
+    "foundry": Foundry,
+}
+
+
+def open_platform(config: UpstreamConfig) -> Platform:
+    if config.platform not in _PLATFORMS:
+        raise SetupError(
+            f'upstream.platform: unknown platform "{config.platform}"{suggestion(config.platform, [*_PLATFORMS])}'
+        )
+    return _PLATFORMS[config.platform](config)

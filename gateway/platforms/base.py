@@ -1,84 +1,110 @@
-"""What a platform must say about itself. The defaults are those of Anthropic's own API."""
+"""What a platform says about itself. The defaults are those of Anthropic's own API."""
 
 import os
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
-from enum import Enum, auto
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from typing import Protocol
+from urllib.parse import unquote
+
+import httpx
 
 from gateway.config import UpstreamConfig
 from gateway.errors import ApiError, SetupError
 from gateway.messages.framing import Framing
 from gateway.messages.sse import ServerSentEvents
-from gateway.messages.strict_json import dumps
+from gateway.messages.strict_json import Json, dumps
+from gateway.platforms.routes import Route, not_served
 
-# No dot segment and no escape, with which a path could mean another route to the upstream.
-ID = r"[A-Za-z0-9_][A-Za-z0-9_.:@-]*"
+Headers = list[tuple[bytes, bytes]]
 
-_REFUSED = {
-    "the OpenAI-style API": "/v1/(chat/completions|responses)",
-    "Managed Agents": "/v1/(agents|sessions|environments|deployments)",
-    "the Converse API": "/converse(-stream)?$",
-}
+_CREDENTIALS = frozenset(
+    b"authorization x-api-key api-key x-goog-api-key x-amz-date x-amz-security-token x-amz-content-sha256".split()
+)
 
 
-class Treatment(Enum):
-    CHECK = auto()
-    """The reply's calls are judged."""
-    RESTORE = auto()
-    """The request holds a history, whose stand-ins are restored."""
-    CREATE_BATCH = auto()
-    """Each item is read as a request of its own."""
-    BATCH = auto()
-    """The response tells where a batch's results are."""
-    RESULTS = auto()
-    """Each line of the response is a reply to be judged."""
-    PASS = auto()
-
-
-@dataclass(frozen=True)
-class Route:
-    name: str
-    """The label in metrics."""
-    treatment: Treatment
-    pattern: str
-    """Matches `METHOD /raw/path`."""
-    shared: bool = False
-    """What it stores belongs to the upstream account, so with one held credential every user would see it."""
+class Signer(Protocol):
+    async def sign(self, request: httpx.Request) -> None: ...
 
 
 class Platform:
     routes: Sequence[Route]
-    default_url: str
+    prefix = ""
+    """How the upstream's paths start. A client's base URL, or upstream.url, may already end with it."""
+    credential_headers: Sequence[bytes] = (b"x-api-key", b"authorization")
+    takes_anthropic_keys = True
 
     def __init__(self, config: UpstreamConfig) -> None:
-        self.url = config.url or self.default_url
-        self.key = _read_key(config.key_env) if config.key_env else None
-        self._routes = [(re.compile(route.pattern), route) for route in self.routes]
+        self.config = config
+        self.signer = self.make_signer() if config.credentials else None
+        self._key = _read_key(config.key_env) if config.key_env else None
+        self._routes = [(re.compile(f"(?:{route.methods}) {route.path}"), route) for route in self.routes]
+        self.url = config.url or self.default_url("")
 
-    def route(self, method: str, path: str) -> Route:
+    def default_url(self, path: str) -> str:
+        raise NotImplementedError
+
+    def make_signer(self) -> Signer:
+        raise SetupError(f"upstream.credentials: {self.config.platform} has no cloud credentials here; use key_env")
+
+    def route(self, method: str, path: str) -> tuple[Route, str | None]:
+        """The route, and the model if the path names it."""
         target = f"{method} {path}"
         for pattern, route in self._routes:
-            if pattern.fullmatch(target):
-                return route
-        api = next((name for name, pattern in _REFUSED.items() if re.search(pattern, path)), None)
-        why = (
-            f"{api} carries calls that the gateway does not read; use the Messages API"
-            if api
-            else "the gateway passes only routes that it knows how to check"
-        )
-        raise ApiError(404, f"{target[:200]} is not served: {why}")
+            if found := pattern.fullmatch(target):
+                return route, unquote(found["model"]) if "model" in pattern.groupindex else None
+        raise not_served(method, path)
 
-    def key_headers(self, key: bytes) -> list[tuple[bytes, bytes]]:
+    def url_for(self, path: str) -> str:
+        base = self.config.url or self.default_url(path)
+        return (base.removesuffix(self.prefix) if path.startswith(f"{self.prefix}/") else base) + path
+
+    def with_credential(self, headers: Headers) -> Headers:
+        """The gateway's key if it holds one, nothing if it signs, or else the client's credential for this platform."""
+        others = [(name, value) for name, value in headers if name not in _CREDENTIALS]
+        if self.config.holds_credential:
+            return others + (self.key_headers(self._key) if self._key else [])
+        own = [(name, value) for name, value in headers if name in self.credential_headers]
+        if any(value.startswith(b"AWS4-") for _, value in own):
+            raise ApiError(
+                403,
+                "a SigV4 signature is made for the gateway's address, so it cannot be valid upstream. Send an API key "
+                "as a bearer token, or set upstream.credentials: cloud or upstream.key_env in the gateway's config",
+            )
+        return others + [(name, value) for name, value in own if self.takes_anthropic_keys or b"sk-ant-" not in value]
+
+    def key_headers(self, key: bytes) -> Headers:
         return [(b"x-api-key", key)]
+
+    def counted_request(self, body: Json) -> tuple[Json, Callable[[], Json]]:
+        """The request whose tokens a body asks to count, and how to get the body again once that is changed."""
+        return body, lambda: body
 
     def framing(self, content_type: str) -> Framing | None:
         """None if a reply of this type is not a stream."""
         return ServerSentEvents() if content_type == "text/event-stream" else None
 
-    def error(self, error: ApiError) -> tuple[list[tuple[bytes, bytes]], bytes]:
+    def error(self, error: ApiError, path: str) -> tuple[Headers, bytes]:
         """The extra headers and the JSON body of the gateway's own error."""
         return [], dumps(error.envelope())
+
+    def region(self) -> str:
+        if not self.config.region:
+            raise SetupError(f"upstream.region: {self.config.platform} needs one, such as us-east-1")
+        return self.config.region
+
+
+def bearer(key: bytes) -> Headers:
+    return [(b"authorization", b"Bearer " + key)]
+
+
+def require_extra(extra: str, *modules: str) -> None:
+    try:
+        for module in modules:
+            import_module(module)
+    except ImportError:
+        install = f'in a clone, run: pip install ".[{extra}]"'
+        raise SetupError(f"upstream.credentials: cloud needs the extra tool-gateway[{extra}]; {install}") from None
 
 
 def _read_key(variable: str) -> bytes:

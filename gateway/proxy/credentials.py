@@ -10,8 +10,9 @@ from gateway.proxy.services import Services
 
 def upstream_headers(services: Services, client: Client) -> Headers:
     headers = without(services.identity.headers, for_upstream(client.headers))
-    if services.platform.key:
-        return without(API_KEY_HEADERS, headers) + services.platform.key_headers(services.platform.key)
+    headers = services.platform.with_credential(headers)
+    if services.config.upstream.holds_credential:
+        return headers
     own = token_in(client.header(OWN_HEADER))
     for name, value in headers:
         if (

@@ -26,9 +26,9 @@ class Gateway:
         metrics.active_requests.inc()
         try:
             with client:
-                route = self._services.platform.route(client.method, client.path)
+                route, model = self._services.platform.route(client.method, client.path)
                 route_name = route.name
-                await self._forward(client, route)
+                await self._forward(client, route, model)
         except ApiError as error:
             await self._refuse(client, client.stalled or error)
         except Exception:
@@ -38,7 +38,7 @@ class Gateway:
             metrics.active_requests.dec()
             metrics.count_request(route_name, client.status or HUNG_UP, time.perf_counter() - started)
 
-    async def _forward(self, client: Client, route: Route) -> None:
+    async def _forward(self, client: Client, route: Route, model: str | None) -> None:
         services = self._services
         caller = await services.identity.identify(client)
         if route.shared and services.config.upstream.holds_credential and not services.config.shared_routes:
@@ -46,7 +46,7 @@ class Gateway:
                 403,
                 f"{route.name} would be shared among all users of the gateway; set shared_routes: true to allow that",
             )
-        exchange = Exchange(services, client, caller, route, upstream_headers(services, client))
+        exchange = Exchange(services, client, caller, route, model, upstream_headers(services, client))
         request, relay = await self._prepare(exchange)
         async with services.upstream.send(request) as response:
             if response.status >= 500:
@@ -55,9 +55,13 @@ class Gateway:
 
     async def _prepare(self, exchange: Exchange) -> tuple[httpx.Request, Relay]:
         """A function of its own, so that nothing holds on to the body once it is sent."""
-        client = exchange.client
+        client, platform = exchange.client, self._services.platform
         body, relay = await TREATMENTS[exchange.route.treatment](exchange)
-        return self._services.upstream.request(client.method, client.path, client.query, exchange.headers, body), relay
+        url = platform.url_for(client.path)
+        request = self._services.upstream.request(client.method, url, client.query, exchange.headers, body)
+        if platform.signer:
+            await platform.signer.sign(request)
+        return request, relay
 
     async def _refuse(self, client: Client, error: ApiError) -> None:
         if isinstance(error, UpstreamError):
@@ -66,7 +70,7 @@ class Gateway:
             level = logging.WARNING if error.status >= 500 else logging.INFO
             log("error", level, id=client.id, status=error.status, message=error.message)
         if client.status is None:
-            headers, body = self._services.platform.error(error)
+            headers, body = self._services.platform.error(error, client.path)
             if error.status < 500 and error.status != 408:
                 headers.append((b"x-should-retry", b"false"))
             await client.respond(error.status, [(b"content-type", b"application/json"), *headers], body)

@@ -4,7 +4,7 @@ from gateway.config import Config
 from gateway.errors import SetupError
 from gateway.identity import Identity
 from gateway.limits import open_store
-from gateway.platforms import Anthropic
+from gateway.platforms import open_platform
 from gateway.policy import Policy
 from gateway.proxy.threads import Threads
 from gateway.proxy.upstream import Upstream
@@ -16,7 +16,7 @@ class Services:
 
     def __init__(self, config: Config, policy: Policy) -> None:
         self.config = config
-        self.platform = Anthropic(config.upstream)
+        self.platform = open_platform(config.upstream)
         self.upstream = Upstream(self.platform.url, config.caps.upstream_silence_seconds)
         self.identity = Identity(config.identity, config.upstream.holds_credential)
         self.store = open_store(config.store, config.caps.store_seconds)

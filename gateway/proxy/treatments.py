@@ -37,6 +37,8 @@ class Exchange:
     client: Client
     caller: Caller
     route: Route
+    model: str | None
+    """On some platforms the path names it."""
     headers: Headers
     """Those that go upstream."""
 
@@ -49,6 +51,7 @@ class Exchange:
         """Raises ApiError if the request offers a tool that the API would run and the policy denies."""
         services, user = self.services, self.caller.user_for(request)
         conversation = read_conversation(request, denied, partial(services.threads.recall, user))
+        conversation.model = self.model or conversation.model
         on_deny = choose_on_deny(self.client, services.policy.settings.on_deny, conversation.forces_tool)
         judge = Judge(services, self.client.id, user, conversation, on_deny)
         await judge.admit()
@@ -74,13 +77,14 @@ async def _check(exchange: Exchange) -> Plan:
 
 async def _restore(exchange: Exchange) -> Plan:
     services, caller = exchange.services, exchange.caller
-    body, request = await exchange.read_json(services.config.caps.request_bytes, "caps.request_bytes")
+    body, wrapper = await exchange.read_json(services.config.caps.request_bytes, "caps.request_bytes")
+    request, rewrapped = services.platform.counted_request(wrapper)
     denied = restore_request(request)
     if request.get("thread") is not None:
         # Not even the size of another user's thread is to be had.
         user = caller.user_for(request) if "metadata" in request else caller.user
         read_conversation(request, denied, partial(services.threads.recall, user))
-    return dumps(request) if denied else body, partial(relay_unread, exchange.client)
+    return dumps(rewrapped()) if denied else body, partial(relay_unread, exchange.client)
 
 
 async def _create_batch(exchange: Exchange) -> Plan:

@@ -4,17 +4,20 @@ import asyncio
 import urllib.request
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from functools import lru_cache
 
 import aiohttp
 import httpx
 from httpx_aiohttp import AiohttpTransport
 
-from gateway.errors import UpstreamError, unreadable
+from gateway.errors import ApiError, UpstreamError, unreadable
 from gateway.proxy.compression import expand
 from gateway.proxy.headers import Headers, for_client
 
 _CONNECT_SECONDS = 10
 _SLICE = 64 * 1024
+# Parsing one costs more than deciding a call, and clients ask for the same few.
+_parse_url = lru_cache(maxsize=64)(httpx.URL)
 
 
 class Response:
@@ -55,12 +58,11 @@ class Response:
 
 class Upstream:
     def __init__(self, url: str, silence: float) -> None:
-        self.url = httpx.URL(url)
-        self._prefix = self.url.raw_path.rstrip(b"/")
+        usual = httpx.URL(url)
         self._silence = silence
         self._extensions = {"timeout": {"connect": min(_CONNECT_SECONDS, silence), "read": silence}}
-        secure = self.url.scheme == "https"
-        proxy = secure and not urllib.request.proxy_bypass(self.url.host) and urllib.request.getproxies().get("https")
+        secure = usual.scheme == "https"
+        proxy = secure and not urllib.request.proxy_bypass(usual.host) and urllib.request.getproxies().get("https")
         self._tls = httpx.create_ssl_context(verify=secure)
         self._transport = AiohttpTransport(self._tls, proxy=httpx.Proxy(proxy) if proxy else None, client=self._session)
 
@@ -72,12 +74,15 @@ class Upstream:
         return session
 
     def request(
-        self, method: str, path: str, query: bytes, headers: Headers, body: bytes | AsyncIterator[bytes]
+        self, method: str, url: str, query: bytes, headers: Headers, body: bytes | AsyncIterator[bytes]
     ) -> httpx.Request:
-        url = self.url.copy_with(raw_path=self._prefix + path.encode("latin-1") + (b"?" + query if query else b""))
+        try:
+            target = _parse_url(f"{url}?{query.decode('latin-1')}" if query else url)
+        except httpx.InvalidURL:
+            raise ApiError(400, "the request's query is not valid") from None
         if isinstance(body, bytes) and len(body) > _SLICE:
             headers, body = [*headers, (b"content-length", b"%d" % len(body))], _slices(body)
-        return httpx.Request(method, url, headers=headers, content=body, extensions=self._extensions)
+        return httpx.Request(method, target, headers=headers, content=body, extensions=self._extensions)
 
     @asynccontextmanager
     async def send(self, request: httpx.Request) -> AsyncIterator[Response]:
@@ -88,12 +93,12 @@ class Upstream:
                     request.stream = _Winding(request.stream, clock, self._silence)
                 response = await self._transport.handle_async_request(request)
         except httpx.ConnectTimeout:
-            raise UpstreamError("connect", f"the upstream at {self.url.host} did not accept a connection") from None
+            raise UpstreamError("connect", f"the upstream at {request.url.host} did not accept a connection") from None
         except (TimeoutError, httpx.TimeoutException):
             raise _silent(self._silence) from None
         except (httpx.TransportError, aiohttp.ClientError) as error:
             cause = type(error.__cause__ or error).__name__
-            raise UpstreamError("connect", f"the upstream at {self.url.host} gave no answer ({cause})") from None
+            raise UpstreamError("connect", f"the upstream at {request.url.host} gave no answer ({cause})") from None
         try:
             if 300 <= response.status_code < 400 and response.status_code != 304:
                 raise UpstreamError(

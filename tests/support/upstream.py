@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from aiohttp import web
 
+from tests.support.bedrock import EVENT_STREAM, frames
 from tests.support.builders import events, sse
 from tests.support.strict import Refusal, StrictApi
 
@@ -86,7 +87,7 @@ class Upstream:
         answer = self._script.popleft() if scripted else self.respond(recorded)
         if isinstance(answer, dict):
             try:
-                answer = self._serve(recorded.json if recorded.body else {}, answer)
+                answer = self._serve(recorded.json if recorded.body else {}, answer, request.path)
             except Refusal as refusal:
                 self.refusals.append(refusal.body["error"]["message"])
                 if scripted:
@@ -94,9 +95,11 @@ class Upstream:
                 answer = Raw(json.dumps(refusal.body).encode(), refusal.status)
         return await (_send(request, answer) if isinstance(answer, Raw) else answer(request))
 
-    def _serve(self, body, message):
+    def _serve(self, body, message, path):
         self._api.answer(body, message)
         headers = {"request-id": "req_test"}
+        if path.endswith("/invoke-with-response-stream"):
+            return Raw([frames([event]) for event in events(message)], content_type=EVENT_STREAM, headers=headers)
         if body.get("stream"):
             return Raw([sse([event]) for event in events(message)], content_type="text/event-stream", headers=headers)
         return Raw(json.dumps(message).encode(), headers=headers)

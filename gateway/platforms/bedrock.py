@@ -1,0 +1,87 @@
+"""Amazon Bedrock: InvokeModel, and the Messages-style endpoints of the runtime and of Mantle."""
+
+import base64
+from collections.abc import Callable
+
+import httpx
+
+from gateway.errors import ApiError
+from gateway.messages.conversation import parse_request
+from gateway.messages.eventstream import EventStream
+from gateway.messages.framing import Framing
+from gateway.messages.strict_json import Json, dumps
+from gateway.platforms.base import Headers, Platform, Signer, bearer
+from gateway.platforms.routes import MESSAGES, MODEL, Route, Treatment, under
+from gateway.platforms.sigv4 import SigV4
+
+_EXCEPTIONS = {
+    400: "Validation",
+    401: "UnrecognizedClient",
+    403: "AccessDenied",
+    404: "ResourceNotFound",
+    408: "RequestTimeout",
+    413: "Validation",
+    504: "ModelTimeout",
+    529: "ServiceUnavailable",
+}
+
+
+class Bedrock(Platform):
+    prefix = "/anthropic"
+    routes = (
+        Route("messages", Treatment.CHECK, "POST", f"/model/{MODEL}/invoke(-with-response-stream)?"),
+        Route("count_tokens", Treatment.RESTORE, "POST", f"/model/{MODEL}/count-tokens"),
+        *under(prefix, MESSAGES),
+    )
+    takes_anthropic_keys = False
+
+    def default_url(self, path: str) -> str:
+        return f"https://bedrock-runtime.{self.region()}.amazonaws.com{'' if _is_invoke(path) else self.prefix}"
+
+    def make_signer(self) -> Signer:
+        return SigV4(self.region(), _service)
+
+    def key_headers(self, key: bytes) -> Headers:
+        return bearer(key)
+
+    def with_credential(self, headers: Headers) -> Headers:
+        headers = super().with_credential(headers)
+        # Only the Messages-style endpoints read x-api-key, and a client that has a bearer token means that one.
+        has_bearer = any(name == b"authorization" for name, _ in headers)
+        return [(name, value) for name, value in headers if name != b"x-api-key" or not has_bearer]
+
+    def counted_request(self, body: Json) -> tuple[Json, Callable[[], Json]]:
+        match body:
+            case {"input": {"invokeModel": {"body": str(encoded)}}}:
+                try:
+                    request = parse_request(base64.b64decode(encoded))
+                except ValueError:
+                    raise ApiError(400, "input.invokeModel.body is not base64") from None
+
+                def rewrapped() -> Json:
+                    body["input"]["invokeModel"]["body"] = base64.b64encode(dumps(request)).decode()
+                    return body
+
+                return request, rewrapped
+        return super().counted_request(body)
+
+    def framing(self, content_type: str) -> Framing | None:
+        return EventStream() if content_type == "application/vnd.amazon.eventstream" else super().framing(content_type)
+
+    def error(self, error: ApiError, path: str) -> tuple[Headers, bytes]:
+        if not _is_invoke(path):
+            return super().error(error, path)
+        kind = _EXCEPTIONS.get(error.status, "InternalServer") + "Exception"
+        return [(b"x-amzn-errortype", kind.encode())], dumps({"message": error.message})
+
+
+def _is_invoke(path: str) -> bool:
+    return not path.startswith(("/v1/", "/anthropic/"))
+
+
+def _service(url: httpx.URL) -> str:
+    return (
+        "bedrock"
+        if "bedrock-runtime" in url.host or b"/model/" in url.raw_path.partition(b"?")[0]
+        else "bedrock-mantle"
+    )

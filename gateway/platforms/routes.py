@@ -1,0 +1,75 @@
+"""Routes, and the ones that several platforms share."""
+
+import re
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+from gateway.errors import ApiError
+
+# No dot segment and no escape, with which a path could mean another route to the upstream.
+ID = r"[A-Za-z0-9_][A-Za-z0-9_.:@-]*"
+# A cloud's name for a model, which may be an ARN with its slashes escaped.
+MODEL = r"(?P<model>[A-Za-z0-9](?:[A-Za-z0-9_:@;=,\[\]-]|\.(?!\.)|%(?i:2F|2C|3A|3B|3D|40|5B|5D)){0,2048})"
+
+_REFUSED = {
+    "the OpenAI-style API": "/v1/(chat/completions|responses)",
+    "Managed Agents": "/v1/(agents|sessions|environments|deployments)",
+    "the Converse API": "/converse(-stream)?$",
+}
+
+
+class Treatment(Enum):
+    CHECK = auto()
+    """The reply's calls are judged."""
+    RESTORE = auto()
+    """The request holds a history, whose stand-ins are restored."""
+    CREATE_BATCH = auto()
+    """Each item is read as a request of its own."""
+    BATCH = auto()
+    """The response tells where a batch's results are."""
+    RESULTS = auto()
+    """Each line of the response is a reply to be judged."""
+    PASS = auto()
+
+
+@dataclass(frozen=True)
+class Route:
+    name: str
+    """The label in metrics."""
+    treatment: Treatment
+    methods: str
+    path: str
+    """Both are regular expressions. The path is matched raw, and a group `model` in it names the model."""
+    shared: bool = False
+    """What it stores belongs to the upstream account, so with one held credential every user would see it."""
+
+
+MESSAGES = (
+    Route("messages", Treatment.CHECK, "POST", "/v1/messages"),
+    Route("count_tokens", Treatment.RESTORE, "POST", "/v1/messages/count_tokens"),
+)
+MODELS = (Route("models", Treatment.PASS, "GET", f"/v1/models(/{ID})?"),)
+BATCHES = (
+    Route("batches", Treatment.CREATE_BATCH, "POST", "/v1/messages/batches", shared=True),
+    Route("batches", Treatment.BATCH, "GET|DELETE", f"/v1/messages/batches(/{ID})?", shared=True),
+    Route("batches", Treatment.BATCH, "POST", f"/v1/messages/batches/{ID}/cancel", shared=True),
+    Route("batch_results", Treatment.RESULTS, "GET", f"/v1/messages/batches/{ID}/results", shared=True),
+)
+UPLOADS = (
+    Route("files", Treatment.PASS, "GET|POST|DELETE", f"/v1/files(/{ID}(/content)?)?", shared=True),
+    Route(
+        "skills", Treatment.PASS, "GET|POST|DELETE", f"/v1/skills(/{ID}(/versions(/{ID}(/content)?)?)?)?", shared=True
+    ),
+)
+FIRST_PARTY = MESSAGES + MODELS + BATCHES + UPLOADS
+
+
+def under(prefix: str, routes: tuple[Route, ...]) -> tuple[Route, ...]:
+    """Clients may or may not have the prefix in their base URL."""
+    return tuple(replace(route, path=f"(?:{prefix})?{route.path}") for route in routes)
+
+
+def not_served(method: str, path: str) -> ApiError:
+    api = next((name for name, pattern in _REFUSED.items() if re.search(pattern, path)), None)
+    why = f"{api} carries calls that the gateway does not read" if api else "it is not a route that the gateway knows"
+    return ApiError(404, f"{method} {path[:200]} is not served: {why}")

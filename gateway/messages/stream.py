@@ -75,7 +75,7 @@ class StreamFilter:
             if kind == "error" or frame.name == "error":
                 self._held.clear()
                 self.upstream_failed = assembly.stopped = True
-            # Until a message starts, data of no known type could be another model's reply, with calls in its own format.
+            # Until a message starts, data with no type could be another model's reply, with calls in its own format.
             foreign = not assembly.started and (bool(self._held) or (kind is None and bool(event)))
             pending = (assembly.has_call or foreign) and not self._settled and not self.upstream_failed
             if not pending:

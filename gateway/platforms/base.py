@@ -63,6 +63,8 @@ class Platform:
         """The gateway's key if it holds one, nothing if it signs, or else the client's credential for this platform."""
         others = [(name, value) for name, value in headers if name not in _CREDENTIALS]
         if self.config.holds_credential:
+            # Nor may a client pick the project that Google bills for it.
+            others = [(name, value) for name, value in others if name != b"x-goog-user-project"]
             return others + (self.key_headers(self._key) if self._key else [])
         own = [(name, value) for name, value in headers if name in self.credential_headers]
         if any(value.startswith(b"AWS4-") for _, value in own):

@@ -5,6 +5,7 @@ import threading
 from collections.abc import AsyncIterator, Callable
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
+from urllib.parse import parse_qsl, quote, urlencode
 
 import httpx
 
@@ -27,6 +28,10 @@ class SigV4:
         self._lock = threading.Lock()
 
     async def sign(self, request: httpx.Request) -> None:
+        if request.url.query:
+            # botocore signs the query as it is spelled, and AWS checks it in its canonical spelling.
+            pairs = parse_qsl(request.url.query.decode(), keep_blank_values=True)
+            request.url = request.url.copy_with(query=urlencode(pairs, quote_via=quote).encode())
         if isinstance(request.stream, httpx.ByteStream):
             return await asyncio.to_thread(self._sign, request, request.content)
         # The signature covers the body, so all of it must arrive before any can be sent.

@@ -80,8 +80,6 @@ class Upstream:
             target = _parse_url(f"{url}?{query.decode('latin-1')}" if query else url)
         except httpx.InvalidURL:
             raise ApiError(400, "the request's query is not valid") from None
-        if isinstance(body, bytes) and len(body) > _SLICE:
-            headers, body = [*headers, (b"content-length", b"%d" % len(body))], _slices(body)
         return httpx.Request(method, target, headers=headers, content=body, extensions=self._extensions)
 
     @asynccontextmanager
@@ -89,6 +87,8 @@ class Upstream:
         try:
             # The transport's own clock starts only once the body is sent, which an upstream can stall for ever.
             async with asyncio.timeout(self._silence) as clock:
+                if isinstance(request.stream, httpx.ByteStream) and len(request.content) > _SLICE:
+                    _slice_body(request)
                 if not isinstance(request.stream, httpx.ByteStream):
                     request.stream = _Winding(request.stream, clock, self._silence)
                 response = await self._transport.handle_async_request(request)
@@ -125,6 +125,12 @@ class _Winding(httpx.AsyncByteStream):
             with suppress(RuntimeError):
                 self._clock.reschedule(asyncio.get_running_loop().time() + self._seconds)
             yield piece
+
+
+def _slice_body(request: httpx.Request) -> None:
+    """httpx keeps a request's bytes for as long as its response is open, and has no public way to let go of them."""
+    request.stream = httpx.Request("POST", request.url, content=_slices(request.content)).stream
+    del request._content
 
 
 async def _slices(body: bytes) -> AsyncIterator[bytes]:

@@ -115,6 +115,11 @@ class IdentityConfig(Model):
         return self
 
 
+class AuditConfig(Model):
+    path: Text
+    input: Word[Literal["redacted", "full", "none"]] = "redacted"
+
+
 class Caps(Model):
     request_bytes: Size = 32 * 2**20
     batch_bytes: Size = 256 * 2**20
@@ -131,6 +136,8 @@ class Config(Model):
     policy: Text = str(STARTER_POLICY)
     host: Text = "127.0.0.1"
     port: Port = 8080
+    metrics_port: Port | None = None
+    audit: AuditConfig | None = None
     public_url: BaseUrl | None = None
     workers: Annotated[int, Field(ge=1, le=256)] = 1
     upstream: UpstreamConfig = UpstreamConfig()
@@ -141,6 +148,8 @@ class Config(Model):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
+        if self.metrics_port and self.metrics_port == self.port:
+            raise key_error("metrics_port", "metrics_port should differ from port")
         if self.upstream.holds_credential and not self.identity:
             raise key_error(
                 "upstream",
@@ -149,7 +158,7 @@ class Config(Model):
         return self
 
 
-_PATHS = ("policy", "identity.keys")
+_PATHS = ("policy", "identity.keys", "audit.path")
 
 
 def load_config(path: Path | None, overrides: dict[str, object]) -> Config:

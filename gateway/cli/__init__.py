@@ -7,7 +7,7 @@ import click
 
 from gateway.errors import SetupError
 
-_COMMANDS = ["serve", "demo", "check", "explain", "keys"]
+_COMMANDS = ["serve", "demo", "check", "explain", "keys", "learn", "replay"]
 
 
 class _Commands(click.Group):

@@ -1,4 +1,6 @@
+import logging
 import os
+import signal
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
@@ -7,9 +9,10 @@ from typing import Any
 
 import click
 
-from gateway.config import load_config
+from gateway.config import Config, load_config
 from gateway.policy import load_policy
 from gateway.proxy.app import create_app
+from gateway.proxy.reload import Reloader, stamps
 from gateway.proxy.server import create_server, listen, url_of
 from gateway.proxy.services import Services
 from gateway.proxy.workers import Workers
@@ -29,26 +32,46 @@ def _option(name: str, metavar: str, meaning: str, kind: Any = str) -> Callable[
 @_option("host", "H", "The address to listen on. Default: 127.0.0.1.")
 @_option("port", "N", "The port to listen on. Default: 8080.", int)
 @_option("workers", "N", "How many processes serve. Default: 1.", int)
-def serve(config: Path | None, upstream: str | None, **flags: object) -> None:
+@_option("audit", "FILE", "Where to write the audit log; - is standard output. Default: nowhere.")
+@_option("metrics-port", "N", "A port of its own for /metrics.", int)
+def serve(config: Path | None, upstream: str | None, audit: str | None, **flags: object) -> None:
     """Run the proxy. A flag beats its variable, which beats the config file."""
-    settings = load_config(
-        config, {"upstream.url": upstream, "store": os.environ.get("TOOL_GATEWAY_STORE") or None, **flags}
-    )
-    policy = load_policy(Path(settings.policy))
-    start_logging()
+    # The store has no flag, as its URL may hold a password.
+    store = os.environ.get("TOOL_GATEWAY_STORE") or None
+    settings = load_config(config, {"upstream.url": upstream, "audit.path": audit, "store": store, **flags})
     with ExitStack() as stack:
         if settings.workers > 1:
             share_among_workers(stack.enter_context(TemporaryDirectory(prefix="tool-gateway-")))
-        server = create_server(create_app(Services(settings, policy)))
-        listener = listen(settings.host, settings.port)
-        log(
-            "listening",
-            url=url_of(listener),
-            policy=settings.policy,
-            revision=policy.revision,
-            mode=policy.settings.mode,
-        )
-        if settings.workers > 1:
-            Workers(settings.workers, listener, lambda: server.run([listener])).run()
-        else:
-            server.run([listener])
+        _run(settings)
+
+
+def _run(settings: Config) -> None:
+    loaded = stamps(Path(settings.policy))
+    policy = load_policy(Path(settings.policy))
+    start_logging()
+    services = Services(settings, policy)
+    reloader = Reloader(services, loaded)
+    signal.signal(signal.SIGHUP, reloader.ask)
+
+    listeners = [listen(settings.host, port) for port in (settings.port, settings.metrics_port) if port is not None]
+    metrics_port = None if settings.metrics_port is None else listeners[-1].getsockname()[1]
+    server = create_server(create_app(services, metrics_port), services)
+    urls = dict(zip(("url", "metrics_url"), map(url_of, listeners), strict=False))
+    log(
+        "listening",
+        trace=False,
+        level=logging.INFO,
+        **urls,
+        policy=settings.policy,
+        revision=policy.revision,
+        mode=policy.settings.mode,
+    )
+
+    def work() -> None:
+        reloader.follow(reports=settings.workers == 1)
+        server.run(listeners)
+
+    if settings.workers > 1:
+        Workers(settings.workers, listeners, reloader, work).run()
+    else:
+        work()

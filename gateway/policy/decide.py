@@ -30,7 +30,7 @@ class Decision:
     rules: tuple[str, ...]
     reasons: tuple[str, ...] = ()
     limits: tuple[Limit, ...] = ()
-    """Those under which an allowed or flagged call must still find room."""
+    """Those under which an allowed or flagged call must still find room, or for want of which it was denied."""
 
     @classmethod
     def denial(cls, rule: str, reason: str) -> "Decision":

@@ -31,6 +31,7 @@ class Rule:
             self.conditions.append(negation("unless", exceptions))
         self.conditions = share_work(self.conditions)
         self.limit = Limit(spec, scope) if spec.limit else None
+        self.reads_claims = any("claims" in (each.when or "") for each in (spec, spec.unless) if each)
         self.fields = scope.fields
         self.shell_fields = scope.shell_fields
 

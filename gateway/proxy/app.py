@@ -14,13 +14,16 @@ from gateway.proxy.gateway import Gateway
 from gateway.proxy.services import Services
 
 
-def create_app(services: Services) -> ASGIApp:
+def create_app(services: Services, metrics_port: int | None = None) -> ASGIApp:
+    """With `metrics_port`, /metrics is served there alone, and nothing is proxied there."""
     gateway = Gateway(services)
 
     async def health(request: Request) -> Response:
         return JSONResponse({"status": "ok"})
 
     async def ready(request: Request) -> Response:
+        if services.stopping:
+            return JSONResponse({"status": "stopping"}, 503)
         return JSONResponse({"status": "ready", "revision": services.policy.revision})
 
     async def metrics(request: Request) -> Response:
@@ -46,6 +49,8 @@ def create_app(services: Services) -> ASGIApp:
             await send(message)
 
         is_own = scope["path"] in own and scope["method"] in ("GET", "HEAD")
+        if metrics_port:
+            is_own = scope["server"][1] == metrics_port or (is_own and scope["path"] != "/metrics")
         return await (router if is_own else gateway)(scope, receive, send_with_id)
 
     return app

@@ -10,6 +10,7 @@ from gateway.errors import ApiError, UpstreamError
 from gateway.platforms import Route
 from gateway.proxy.client import HUNG_UP, Client
 from gateway.proxy.credentials import upstream_headers
+from gateway.proxy.recording import Ids
 from gateway.proxy.relay import relay_unread
 from gateway.proxy.services import Services
 from gateway.proxy.treatments import TREATMENTS, Exchange, Relay
@@ -23,6 +24,7 @@ class Gateway:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         metrics, started, route_name = self._services.metrics, time.perf_counter(), "other"
         client = Client(scope, receive, send, self._services.config.caps.client_silence_seconds)
+        self._services.open_requests += 1
         metrics.active_requests.inc()
         try:
             with client:
@@ -35,6 +37,7 @@ class Gateway:
             log("internal error", logging.ERROR, trace=True, id=client.id)
             await self._refuse(client, ApiError(500, f"an internal error stopped request {client.id}"))
         finally:
+            self._services.open_requests -= 1
             metrics.active_requests.dec()
             metrics.count_request(route_name, client.status or HUNG_UP, time.perf_counter() - started)
 
@@ -46,9 +49,10 @@ class Gateway:
                 403,
                 f"{route.name} would be shared among all users of the gateway; set shared_routes: true to allow that",
             )
-        exchange = Exchange(services, client, caller, route, model, upstream_headers(services, client))
+        exchange = Exchange(services, client, caller, Ids(client.id), route, model, upstream_headers(services, client))
         request, relay = await self._prepare(exchange)
         async with services.upstream.send(request) as response:
+            exchange.ids.upstream = response.request_id
             if response.status >= 500:
                 services.metrics.upstream_errors.labels("status").inc()
             await (relay(response) if response.status < 400 else relay_unread(client, response))

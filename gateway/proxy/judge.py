@@ -2,6 +2,8 @@
 
 import asyncio
 import time
+from collections.abc import Callable
+from typing import ParamSpec, TypeVar
 
 from gateway.errors import ApiError
 from gateway.messages.conversation import Conversation
@@ -11,7 +13,7 @@ from gateway.messages.reply import Reply, ToolUse
 from gateway.messages.strict_json import dumps, plain
 from gateway.policy import Call, Circumstances, Decision, Past, User, decide
 from gateway.policy.wording import shorten
-from gateway.proxy.recording import record, warn_of_unknown_fields
+from gateway.proxy.recording import Ids, record, warn_of_unknown_fields
 from gateway.proxy.services import Services
 from gateway.proxy.spending import spend
 
@@ -20,15 +22,21 @@ _LARGEST_INLINE = 4096
 _NEEDS_NO_RULE = Decision("allow", ("default",))
 
 _Case = tuple[Call, Circumstances | None]
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+async def _run(size: int, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    return await asyncio.to_thread(work, *args, **kwargs) if size > _LARGEST_INLINE else work(*args, **kwargs)
 
 
 class Judge:
     def __init__(
-        self, services: Services, exchange_id: str, user: User | None, conversation: Conversation, on_deny: str
+        self, services: Services, ids: Ids, user: User | None, conversation: Conversation, on_deny: str
     ) -> None:
         self._services = services
         self._policy = services.policy
-        self._id = exchange_id
+        self._ids = ids
         self._user = user
         self._conversation = conversation
         self._on_deny = on_deny
@@ -50,8 +58,9 @@ class Judge:
             raise ApiError(
                 400, "a server tool's definition holds a number or a character that is out of range"
             ) from None
-        decisions = await self._decide([(call, None) for call in calls], sum(len(source) for _, source in sources))
-        record(self._services, self._policy, self._id, [("", call) for call in calls], decisions)
+        size = sum(len(source) for _, source in sources)
+        decisions = await _run(size, self._decide, [(call, None) for call in calls])
+        await _run(size, record, self._services, self._policy, self._ids, [("", call) for call in calls], decisions)
 
         refusals = []
         for call, decision in zip(calls, decisions, strict=True):
@@ -67,11 +76,12 @@ class Judge:
         services, conversation, uses = self._services, self._conversation, reply.tool_uses()
         self.count(reply)
         cases = self._cases(uses, reply)
-        decisions = await self._decide(cases, sum(use.size for use in uses))
+        size = sum(use.size for use in uses)
+        decisions = await _run(size, self._decide, cases)
         calls = [(use.id, call) for use, (call, _) in zip(uses, cases, strict=True)]
         if any(decision.limits for decision in decisions):
             await spend(services, calls, decisions, self._policy.settings.mode, together=self._on_deny == "error")
-        record(services, self._policy, self._id, calls, decisions)
+        await _run(size, record, services, self._policy, self._ids, calls, decisions)
 
         entries = []
         for use, decision in zip(uses, decisions, strict=True):
@@ -114,10 +124,7 @@ class Judge:
         conversation.history.read(reply.blocks[read:])
         return cases
 
-    async def _decide(self, cases: list[_Case], size: int) -> list[Decision]:
-        return await asyncio.to_thread(self._decide_now, cases) if size > _LARGEST_INLINE else self._decide_now(cases)
-
-    def _decide_now(self, cases: list[_Case]) -> list[Decision]:
+    def _decide(self, cases: list[_Case]) -> list[Decision]:
         decisions = []
         for call, seen in cases:
             started = time.perf_counter()

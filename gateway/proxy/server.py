@@ -1,15 +1,22 @@
 """Runs the application on a socket."""
 
+import math
 import multiprocessing
 import os
+import signal
 import socket
+import time
+from types import FrameType
 
 import uvicorn
 from starlette.types import ASGIApp
 
 from gateway.errors import SetupError
+from gateway.proxy.services import Services
 
 _BACKLOG = 4096
+_LINGER_SECONDS = 5
+_DRAIN_SECONDS = 600
 # Longer than common load balancers keep an idle connection, so that it is never the gateway that closes one in use.
 _KEEP_ALIVE_SECONDS = 75
 
@@ -28,13 +35,30 @@ def url_of(listener: socket.socket) -> str:
 
 
 class _Server(uvicorn.Server):
+    """Told to stop, it turns unready, goes on listening for a moment if it is busy, and lets open requests finish."""
+
+    services: Services | None = None
+    _listen_until = math.inf
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        if self.services and self.services.stopping and sig == signal.SIGINT:
+            self.should_exit = self.force_exit = True
+        self._stop()
+
+    def _stop(self) -> None:
+        if self.services and not self.services.stopping:
+            self.services.stopping, self._listen_until = True, time.monotonic() + _LINGER_SECONDS
+
     async def on_tick(self, counter: int) -> bool:
         # A worker whose parent was killed would hold on to the port, and nobody would replace it.
-        parent = multiprocessing.parent_process()
-        return await super().on_tick(counter) or (parent is not None and os.getppid() != parent.pid)
+        if (parent := multiprocessing.parent_process()) and os.getppid() != parent.pid:
+            self._stop()
+        if self.services and self.services.stopping:
+            self.should_exit |= not self.services.open_requests or time.monotonic() > self._listen_until
+        return await super().on_tick(counter)
 
 
-def create_server(app: ASGIApp) -> uvicorn.Server:
+def create_server(app: ASGIApp, services: Services | None = None) -> uvicorn.Server:
     config = uvicorn.Config(
         app,
         loop="uvloop",
@@ -49,7 +73,9 @@ def create_server(app: ASGIApp) -> uvicorn.Server:
         date_header=False,
         proxy_headers=False,
         backlog=_BACKLOG,
-        timeout_graceful_shutdown=600,
+        timeout_graceful_shutdown=_DRAIN_SECONDS,
         timeout_keep_alive=_KEEP_ALIVE_SECONDS,
     )
-    return _Server(config)
+    server = _Server(config)
+    server.services = services
+    return server

@@ -8,6 +8,7 @@ from gateway.platforms import open_platform
 from gateway.policy import Policy
 from gateway.proxy.threads import Threads
 from gateway.proxy.upstream import Upstream
+from gateway.telemetry.audit import AuditLog
 from gateway.telemetry.metrics import Metrics
 
 
@@ -21,9 +22,12 @@ class Services:
         self.identity = Identity(config.identity, config.upstream.holds_credential)
         self.store = open_store(config.store, config.caps.store_seconds)
         self.metrics = Metrics()
+        self.audit = AuditLog(config.audit.path) if config.audit else None
+        self.open_requests = 0
+        self.stopping = False
         self.threads = Threads()
-        self.warned: set[tuple[str, str, str]] = set()
-        """Revision, rule and field of each warning about a field that has been logged."""
+        self.warned: set[tuple[str, str]] = set()
+        """The rule and field of each warning about a field that has been logged."""
         self.policy = self.suitable(policy)
 
     def suitable(self, policy: Policy) -> Policy:

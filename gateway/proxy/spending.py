@@ -1,7 +1,7 @@
 """Holds a reply's allowed calls against their limits."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from gateway.limits import StoreError
 from gateway.policy import Call, Decision
@@ -23,7 +23,7 @@ async def spend(
             try:
                 bill += [(limit, charge) for charge in limit.charges(call, call_id, mode)]
             except Uncountable as problem:
-                decisions[at] = Decision.denial(limit.id, str(problem))
+                decisions[at] = _denial([limit], [str(problem)])
         if bill and decisions[at].outcome != "deny":
             bills[at] = bill
     if not bills or (together and any(decision.outcome == "deny" for decision in decisions)):
@@ -34,9 +34,12 @@ async def spend(
         services.metrics.store_errors.inc()
         log("the store did not answer", logging.ERROR, cause=str(error))
         for at in bills:
-            decisions[at] = Decision("deny", tuple(limit.id for limit in decisions[at].limits), (_NO_STORE,))
+            decisions[at] = _denial(decisions[at].limits, [_NO_STORE])
         return
     for (at, bill), refused in zip(bills.items(), refusals, strict=True):
         if full := dict.fromkeys(bill[index][0] for index in refused):
-            reasons = tuple(reason for limit in full for reason in limit.reasons)
-            decisions[at] = Decision("deny", tuple(limit.id for limit in full), reasons)
+            decisions[at] = _denial(full, [reason for limit in full for reason in limit.reasons])
+
+
+def _denial(limits: Collection[Limit], reasons: list[str]) -> Decision:
+    return Decision("deny", tuple(limit.id for limit in limits), tuple(reasons), tuple(limits))

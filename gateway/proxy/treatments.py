@@ -21,6 +21,7 @@ from gateway.proxy.client import Client
 from gateway.proxy.headers import Headers, without
 from gateway.proxy.judge import Judge
 from gateway.proxy.on_deny import choose_on_deny
+from gateway.proxy.recording import Ids
 from gateway.proxy.relay import relay_checked, relay_results, relay_unread
 from gateway.proxy.services import Services
 from gateway.proxy.upstream import Response
@@ -36,6 +37,7 @@ class Exchange:
     services: Services
     client: Client
     caller: Caller
+    ids: Ids
     route: Route
     model: str | None
     """On some platforms the path names it."""
@@ -53,7 +55,7 @@ class Exchange:
         conversation = read_conversation(request, denied, partial(services.threads.recall, user))
         conversation.model = self.model or conversation.model
         on_deny = choose_on_deny(self.client, services.policy.settings.on_deny, conversation.forces_tool)
-        judge = Judge(services, self.client.id, user, conversation, on_deny)
+        judge = Judge(services, self.ids, user, conversation, on_deny)
         await judge.admit()
         return judge
 
@@ -128,7 +130,7 @@ async def _results(exchange: Exchange) -> Plan:
 
     def judge() -> Judge:
         unknown = Conversation(tools=None, history=History(whole=False))
-        return Judge(services, client.id, exchange.caller.user, unknown, "notice")
+        return Judge(services, exchange.ids, exchange.caller.user, unknown, "notice")
 
     return (await _pass(exchange))[0], partial(relay_results, services, client, judge)
 

@@ -31,6 +31,10 @@ class Response:
         return str(self._response.headers.get(name, ""))
 
     @property
+    def request_id(self) -> str | None:
+        return next(filter(None, map(self.header, ("request-id", "x-amzn-requestid", "apim-request-id"))), None)
+
+    @property
     def content_type(self) -> str:
         return self.header("content-type").partition(";")[0].strip().lower()
 

@@ -86,6 +86,10 @@ class Metrics:
         self.upstream_errors = counter("upstream_errors", "Failures of the upstream.", "kind")
         self.active_requests = gauge("active_requests", "Requests under way.", "livesum")
         self.store_errors = counter("store_errors", "Times that the store for limits did not answer.")
+        self.audit_errors = counter("audit_errors", "Times that the audit log could not be written.")
+        self.reloads = counter("policy_reloads", "Attempts to reload the policy.", "result")
+        for result in ("ok", "error"):
+            self.reloads.labels(result)
         self._in_force: Gauge | None = None
         self._tool = _CappedLabel(200)
         self._model = _CappedLabel(50)

@@ -1,0 +1,98 @@
+"""A call and its decision as one line of the audit log. This is a stored format: version 1 must always be read."""
+
+import re
+from datetime import datetime
+from typing import Any, Literal, NamedTuple
+
+from pydantic import BaseModel
+
+from gateway.policy.call import ANONYMOUS, Call, Past, User
+from gateway.policy.decide import Decision
+from gateway.policy.format import Outcome
+from gateway.policy.secrets import MASK, mask
+
+Detail = Literal["redacted", "full", "none"]
+
+_ANY_TOOL = "*"
+_SECRET_FIELD = re.compile(
+    r"(?i)(password|passwd|passphrase|secret|authorization|(api|private|secret)[_-]?key|(access|refresh|auth|api|^)[_-]?token)$"
+)
+
+
+def describe(call: Call, decision: Decision, detail: Detail) -> dict[str, Any]:
+    """The fields of a line that come from the call and its decision."""
+    hidden: list[str] = []
+    shown = None if detail == "none" or "check.malformed" in decision.rules else call.input
+    shown = _redact(shown, hidden) if detail == "redacted" else shown
+    # Reasons quote pieces of the input.
+    reasons = [] if detail == "none" else [*decision.reasons]
+    for secret in hidden[:100] if reasons else ():
+        reasons = [reason.replace(f'"{secret[:60]}', f'"{MASK}') for reason in reasons]
+    fields = {
+        "user": call.user.id if call.user else ANONYMOUS,
+        "groups": [*call.user.groups] if call.user else [],
+        "model": call.model,
+        "tool": call.tool if detail == "full" else mask(call.tool),
+        "caller": call.caller,
+        "after": sorted(call.past.results),
+        "input": shown,
+        "decision": decision.outcome,
+        "rules": decision.rules,
+        "reasons": reasons,
+    }
+    if call.past.errors or not call.past.whole:
+        fields["after_maybe"] = sorted(call.past.errors) if call.past.whole else [_ANY_TOOL]
+    if decision.outcome == "deny" and decision.limits:
+        fields["limited"] = True
+    return fields
+
+
+def _redact(value: Any, hidden: list[str], secret: bool = False) -> Any:
+    if isinstance(value, dict):
+        return {mask(key): _redact(item, hidden, bool(_SECRET_FIELD.search(key[-32:]))) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_redact(item, hidden, secret) for item in value]
+    if isinstance(value, str) and secret and value:
+        hidden.append(value)
+        return MASK
+    return mask(value) if isinstance(value, str) else value
+
+
+class _Line(BaseModel):
+    """Other fields are passed over, so that a later release may add some."""
+
+    version: Literal[1]
+    time: datetime
+    user: str | None = None
+    groups: list[str] = []
+    model: str | None = None
+    tool: str
+    caller: Literal["direct", "code"] | None = None
+    after: list[str] | None = None
+    after_maybe: list[str] = []
+    input: dict[str, Any] | None = None
+    decision: Outcome
+    mode: Literal["enforce", "shadow"] = "enforce"
+    rules: list[str] = []
+    limited: bool = False
+
+
+class Logged(NamedTuple):
+    call: Call
+    decision: Outcome
+    mode: str
+    rules: list[str]
+    has_input: bool
+    masked: bool
+    limited: bool
+    """A limit denied it."""
+
+    @classmethod
+    def parse(cls, text: bytes) -> "Logged":
+        """Raises pydantic's ValidationError."""
+        line = _Line.model_validate_json(text)
+        past = Past(line.after or (), line.after_maybe, _ANY_TOOL not in line.after_maybe)
+        user = User.named(line.user, line.groups)
+        call = Call(line.tool, line.input or {}, line.model, line.caller == "code", user, past, line.time.timestamp())
+        masked = MASK.encode() in text and MASK in repr(line.input)
+        return cls(call, line.decision, line.mode, line.rules, line.input is not None, masked, line.limited)

@@ -1,0 +1,62 @@
+"""What a policy's rules would decide differently from a log."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from gateway.policy.decide import decide
+from gateway.policy.logged import Logged
+from gateway.policy.policy import Policy
+
+_MOST_EXAMPLES = 3
+
+
+@dataclass
+class Change:
+    """The calls of one tool whose decision changes in one way, because of the same rules."""
+
+    tool: str
+    before: str
+    after: str
+    rules: tuple[str, ...]
+    """Those that decide now; for a call that is no longer denied or flagged, those that did."""
+    count: int = 0
+    examples: list[dict[str, Any]] = field(default_factory=list)
+
+
+class Replay:
+    def __init__(self, policy: Policy) -> None:
+        self._policy = policy
+        self._limits = {rule.id for rule in policy.rules if rule.limit}
+        self._changes: dict[tuple[str, str, str, tuple[str, ...]], Change] = {}
+        self.unchanged = 0
+        self.skipped: Counter[str] = Counter()
+
+    @property
+    def changes(self) -> list[Change]:
+        return sorted(self._changes.values(), key=lambda change: (-change.count, change.rules, change.tool))
+
+    def add(self, logged: Logged) -> None:
+        if why := self._unfit(logged):
+            self.skipped[why] += 1
+            return
+        call, decision = logged.call, decide(self._policy, logged.call)
+        if decision.outcome == logged.decision:
+            self.unchanged += 1
+            return
+        rules = tuple(logged.rules) if decision.outcome == "allow" else decision.rules
+        key = (call.tool, logged.decision, decision.outcome, rules)
+        change = self._changes.setdefault(key, Change(*key))
+        change.count += 1
+        example = {"user": call.user.id if call.user else None, "input": call.input, "reasons": decision.reasons}
+        if len(change.examples) < _MOST_EXAMPLES and example not in change.examples:
+            change.examples.append(example)
+
+    def _unfit(self, logged: Logged) -> str | None:
+        if any(rule.startswith("check.") for rule in logged.rules):
+            return "checks"
+        if logged.limited or (logged.decision == "deny" and not self._limits.isdisjoint(logged.rules)):
+            return "limits"
+        if logged.masked or not logged.has_input:
+            return "masked"
+        return "claims" if any(rule.reads_claims for rule, _ in self._policy.rules_for(logged.call.tool)) else None

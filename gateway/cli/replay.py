@@ -45,7 +45,7 @@ def _print(result: Replay, changed: int) -> None:
         what = f"{change.before} -> {change.after} ({listing(change.rules)})"
         click.secho(f"{change.count} x {shorten(change.tool)}: {what}", bold=True)
         for example in change.examples:
-            click.echo(f"    {shorten(example['user'] or 'anonymous')}: {shorten(json.dumps(example['input']), 160)}")
+            click.echo(f"    {shorten(example['user'])}: {shorten(json.dumps(example['input']), 160)}")
             for reason in example["reasons"][:3]:
                 click.echo(f"        {shorten(reason, 200)}")
     click.echo(f"{changed} changed, {result.unchanged} unchanged, {result.skipped.total()} not replayed")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from gateway.policy.decide import decide
-from gateway.policy.logged import Logged
+from gateway.policy.logged import Logged, describe
 from gateway.policy.policy import Policy
 
 _MOST_EXAMPLES = 3
@@ -48,9 +48,11 @@ class Replay:
         key = (call.tool, logged.decision, decision.outcome, rules)
         change = self._changes.setdefault(key, Change(*key))
         change.count += 1
-        example = {"user": call.user.id if call.user else None, "input": call.input, "reasons": decision.reasons}
-        if len(change.examples) < _MOST_EXAMPLES and example not in change.examples:
-            change.examples.append(example)
+        if len(change.examples) < _MOST_EXAMPLES:
+            # The log may hold secrets, and this may end up in a pull request.
+            fields = describe(call, decision, "redacted")
+            if (example := {key: fields[key] for key in ("user", "input", "reasons")}) not in change.examples:
+                change.examples.append(example)
 
     def _unfit(self, logged: Logged) -> str | None:
         if any(rule.startswith("check.") for rule in logged.rules):

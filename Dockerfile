@@ -6,12 +6,12 @@ RUN pip install --no-cache-dir "uv>=0.13,<0.14"
 WORKDIR /src
 # Dependencies have a layer of their own, which a change to the source leaves alone.
 COPY pyproject.toml uv.lock ./
-RUN uv sync --locked --no-dev --no-install-project
+RUN uv sync --locked --no-dev --all-extras --no-install-project
 COPY README.md ./
 COPY gateway gateway
 # gateway/starter.yaml is a link into this folder.
 COPY policies policies
-RUN uv sync --locked --no-dev --no-editable
+RUN uv sync --locked --no-dev --all-extras --no-editable
 
 FROM ${BASE}
 COPY --from=build /opt/tool-gateway /opt/tool-gateway

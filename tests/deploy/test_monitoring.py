@@ -1,0 +1,87 @@
+import json
+import re
+import shutil
+import subprocess
+from contextlib import contextmanager
+
+import httpx
+import pytest
+
+from tests.support.builders import call, reply, request
+from tests.support.gateway import ROOT, clean_env, eventually
+from tests.support.upstream import Raw
+
+pytestmark = pytest.mark.skipif(not shutil.which("promtool"), reason="install Prometheus to run this")
+
+POLICY = "rules: [{id: reads, allow: read}, {id: watch, flag: read}]\n"
+PANELS = json.loads((ROOT / "deploy/grafana/dashboard.json").read_text())["panels"]
+
+
+def promtool(*args, stdin=""):
+    done = subprocess.run(
+        ["promtool", *args], input=stdin, cwd=ROOT / "deploy/prometheus", capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def traffic(gateway, upstream):
+    upstream.script(reply(call("read", {}), call("wipe", {})), Raw(b"{}", 500))
+    assert [gateway.post(request("read", "wipe")).status_code for _ in range(2)] == [200, 500]
+
+
+@contextmanager
+def prometheus(folder, gateways):
+    targets = [{"targets": [gateway.url.removeprefix("http://") for gateway in gateways]}]
+    config = {"global": {"scrape_interval": "250ms"}, "scrape_configs": [{"job_name": "g", "static_configs": targets}]}
+    (folder / "prometheus.yml").write_text(json.dumps(config))
+    command = [
+        "prometheus",
+        "--config.file=prometheus.yml",
+        "--storage.tsdb.path=data",
+        "--web.listen-address=127.0.0.1:0",
+    ]
+    with (
+        (folder / "log").open("w") as log,
+        subprocess.Popen(command, cwd=folder, env=clean_env(folder), stderr=log) as server,
+    ):
+        try:
+            address = eventually(lambda: re.search(r"address=(127.0.0.1:[1-9]\d*)", (folder / "log").read_text()))[1]
+            with httpx.Client(base_url=f"http://{address}", trust_env=False) as client:
+                eventually(lambda: client.get("/-/ready").is_success)
+                yield client
+        finally:
+            server.kill()
+
+
+def test_the_config_is_valid_and_each_alert_fires_only_when_it_should():
+    promtool("check", "config", "prometheus.yaml")
+    promtool("test", "rules", "alerts.test.yaml")
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_the_metrics_follow_convention_and_the_alerts_use_no_others(serve, upstream, workers):
+    traffic(gateway := serve(POLICY, args=["--workers", workers]), upstream)
+    metrics = gateway.http.get("/metrics").text
+    promtool("check", "metrics", stdin=metrics)
+    alerted = set(re.findall(r"tool_gateway_\w+", (ROOT / "deploy/prometheus/alerts.yaml").read_text()))
+    assert alerted <= set(re.findall(r"(?m)^\w+", metrics))
+
+
+def test_every_query_of_the_dashboard_returns_data(serve, upstream, tmp_path):
+    gateways = [serve(POLICY), serve(POLICY + "mode: shadow")]
+    waiting = {re.sub(r"\$__\w+", "1m", target["expr"]) for panel in PANELS for target in panel["targets"]}
+    assert len(waiting) >= len(PANELS) > 8
+    with prometheus(tmp_path, gateways) as server:
+
+        def all_answered():
+            for gateway in gateways:
+                traffic(gateway, upstream)
+            for query in sorted(waiting):
+                series = (
+                    server.get("/api/v1/query", params={"query": query}).raise_for_status().json()["data"]["result"]
+                )
+                if any(each["value"][1] != "NaN" for each in series):
+                    waiting.remove(query)
+            return not waiting
+
+        assert eventually(all_answered)

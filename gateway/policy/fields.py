@@ -1,5 +1,6 @@
 """Field paths: which values of an input a condition looks at."""
 
+import re
 from collections.abc import Iterator
 from enum import Enum
 from typing import Any
@@ -35,6 +36,11 @@ class FieldPath:
     def is_unknown_to(self, schema: Any) -> bool:
         """Whether a JSON Schema lists its properties, and this field is not among them."""
         return bool(self._paths) and all(_lacks(schema, path) for path in self._paths)
+
+
+def snake_case(name: str) -> str:
+    """A field's name, however its words are joined."""
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|[-. ]", "_", name).lower()
 
 
 def _collect(value: Any, path: list[str], found: list[Any]) -> None:

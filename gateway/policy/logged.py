@@ -2,32 +2,36 @@
 
 import re
 from datetime import datetime
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel
 
 from gateway.policy.call import ANONYMOUS, Call, Past, User
 from gateway.policy.decide import Decision
+from gateway.policy.fields import snake_case
 from gateway.policy.format import Outcome
 from gateway.policy.secrets import MASK, mask
+from gateway.policy.wording import quote
 
 Detail = Literal["redacted", "full", "none"]
 
 _ANY_TOOL = "*"
 _SECRET_FIELD = re.compile(
-    r"(?i)(password|passwd|passphrase|secret|authorization|(api|private|secret)[_-]?key|(access|refresh|auth|api|^)[_-]?token)$"
+    r"(password|passwd|passphrase|secret|authorization|cookie|credential|(api|private|secret|access|signing)_?key)s?$"
+    r"|(access|refresh|auth|api|^|_)token$|(^|_)(pass|pwd|secret_key_base)$"
 )
 
 
 def describe(call: Call, decision: Decision, detail: Detail) -> dict[str, Any]:
     """The fields of a line that come from the call and its decision."""
-    hidden: list[str] = []
+    hidden: list[Any] = []
     shown = None if detail == "none" or "check.malformed" in decision.rules else call.input
     shown = _redact(shown, hidden) if detail == "redacted" else shown
     # Reasons quote pieces of the input.
     reasons = [] if detail == "none" else [*decision.reasons]
     for secret in hidden[:100] if reasons else ():
-        reasons = [reason.replace(f'"{secret[:60]}', f'"{MASK}') for reason in reasons]
+        reasons = [reason.replace(quote(secret), f'"{MASK}"') for reason in reasons]
     fields = {
         "user": call.user.id if call.user else ANONYMOUS,
         "groups": [*call.user.groups] if call.user else [],
@@ -47,15 +51,20 @@ def describe(call: Call, decision: Decision, detail: Detail) -> dict[str, Any]:
     return fields
 
 
-def _redact(value: Any, hidden: list[str], secret: bool = False) -> Any:
+def _redact(value: Any, hidden: list[Any], secret: bool = False) -> Any:
     if isinstance(value, dict):
-        return {mask(key): _redact(item, hidden, bool(_SECRET_FIELD.search(key[-32:]))) for key, item in value.items()}
+        return {mask(key): _redact(item, hidden, secret or _names_secret(key[-32:])) for key, item in value.items()}
     if isinstance(value, list):
         return [_redact(item, hidden, secret) for item in value]
-    if isinstance(value, str) and secret and value:
+    if secret and value and value is not True:
         hidden.append(value)
         return MASK
     return mask(value) if isinstance(value, str) else value
+
+
+@lru_cache(maxsize=1024)
+def _names_secret(field: str) -> bool:
+    return bool(_SECRET_FIELD.search(snake_case(field)))
 
 
 class _Line(BaseModel):

@@ -37,6 +37,8 @@ _ALSO_MASKED = (
     r"://[^\s:/@]*:([^\s/@]+)@",
     r"(?i:\b(?:bearer|authorization: *basic) +)([\w.~+/=-]{12,})",
     r"(?i:(?:password|passwd|secret|token|api[_-]?key))[\"']?(?:=|: *)[\"']?([^\s\"'&;$<{(\[]{6,})",
+    r"--(?:password|token|secret|api-key) +[\"']?([^\s\"'&;$<-][^\s\"'&;]{5,})",
+    r"\s(?:-u|--user) +[\"']?[\w.@-]+:([^\s\"'$]{6,})",
 )
 
 # A key may also start right after an underscore, a URL's %20, or the two characters \n.
@@ -60,7 +62,9 @@ def mask(text: str) -> str:
     data, pieces, end = utf8(text), [], 0
     for match in _MASKED.finditer(data):
         start, stop = match.span(match.lastindex or 0)
-        pieces += [data[end:start], MASK.encode()]
+        # What leads up to a password may be a secret too, as in https://TOKEN:x-oauth-basic@host.
+        lead = mask(data[match.start() : start].decode()).encode()
+        pieces += [data[end : match.start()], lead + MASK.encode()]
         end = stop
         if len(pieces) > 2 * _MOST_MASKS:
             return b"".join(pieces).decode()

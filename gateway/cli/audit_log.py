@@ -5,6 +5,7 @@ import io
 import os
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
@@ -20,14 +21,31 @@ _LONGEST_LINE = 128 * 2**20
 _MOST_REPORTED = 20
 
 
-def read_log(path: Path, *, quiet: bool = False) -> Iterator[Logged]:
-    """Lines that are not audit lines are reported on standard error, unless `quiet`, and passed over."""
-    console, good, bad, number = Console(stderr=True), 0, 0, 0
+logs_argument = click.argument("logs", metavar="AUDIT...", nargs=-1, required=True, type=Path)
+
+
+@contextmanager
+def open_log(path: Path) -> Iterator[io.BufferedReader]:
     try:
-        with path.open("rb") as raw, Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-            size = os.fstat(raw.fileno()).st_size
-            task = bar.add_task("Reading", total=size or None)
-            file: io.BufferedIOBase = gzip.GzipFile(fileobj=raw) if path.suffix.lower() == ".gz" else raw
+        with open("/dev/stdin" if path == Path("-") else path, "rb") as file:
+            yield file
+    except OSError as error:
+        raise SetupError(f"{path}: {error.strerror}") from None
+
+
+def read_log(path: Path, *, name: Path | None = None, quiet: bool = False) -> Iterator[Logged]:
+    """Lines that are not audit lines are reported on standard error, unless `quiet`, and passed over."""
+    console, name, good, bad, number = Console(stderr=True), name or path, 0, 0, 0
+
+    def report(problem: str) -> None:
+        if not quiet:
+            click.echo(f"{name}:{problem}", err=True)
+
+    with open_log(path) as raw, Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        size = os.fstat(raw.fileno()).st_size
+        task = bar.add_task("Reading", total=size or None)
+        file: io.BufferedIOBase = gzip.GzipFile(fileobj=raw) if path.suffix.lower() == ".gz" else raw
+        try:
             for number, line in enumerate(iter(lambda: file.readline(_LONGEST_LINE), b""), 1):
                 if size and number % 256 == 0:
                     bar.update(task, completed=raw.tell())
@@ -36,17 +54,15 @@ def read_log(path: Path, *, quiet: bool = False) -> Iterator[Logged]:
                         yield Logged.parse(line)
                         good += 1
                 except ValidationError as error:
-                    if (bad := bad + 1) <= _MOST_REPORTED and not quiet:
-                        click.echo(f"{path}:{number}: skipped: {_cause(error)}", err=True)
-    except (EOFError, zlib.error, gzip.BadGzipFile):
-        bad += 1
-        click.echo(f"{path}:{number + 1}: skipped the rest: the compressed data is cut off or corrupt", err=True)
-    except OSError as error:
-        raise SetupError(f"{path}: {error.strerror}") from None
-    if bad > _MOST_REPORTED and not quiet:
-        click.echo(f"{path}: {bad} lines skipped in all", err=True)
+                    if (bad := bad + 1) <= _MOST_REPORTED:
+                        report(f"{number}: skipped: {_cause(error)}")
+        except (EOFError, zlib.error, gzip.BadGzipFile):
+            bad += 1
+            report(f"{number + 1}: skipped the rest: the compressed data is cut off or corrupt")
+    if bad > _MOST_REPORTED:
+        report(f" {bad} lines skipped in all")
     if bad and not good:
-        raise SetupError(f"{path}: no line of it is an audit line")
+        raise SetupError(f"{name}: no line of it is an audit line")
 
 
 def _cause(error: ValidationError) -> str:

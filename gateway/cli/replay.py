@@ -4,13 +4,14 @@ from pathlib import Path
 
 import click
 
-from gateway.cli.audit_log import read_log
+from gateway.cli.audit_log import logs_argument, read_log
+from gateway.errors import SetupError
 from gateway.policy import load_policy
 from gateway.policy.replay import Replay
 from gateway.policy.wording import listing, shorten
 
 _SKIPPED = {
-    "masked": "with masked or unlogged input",
+    "masked": "under a rule that reads masked or unlogged input",
     "checks": "decided by a check",
     "limits": "denied by a limit",
     "claims": "under a rule that reads claims, which are not logged",
@@ -18,19 +19,21 @@ _SKIPPED = {
 
 
 @click.command()
-@click.argument("audit", type=Path)
+@logs_argument
 @click.option("--policy", "path", metavar="PATH", required=True, envvar="TOOL_GATEWAY_POLICY", type=Path)
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-def replay(audit: Path, path: Path, as_json: bool) -> None:
+def replay(logs: tuple[Path, ...], path: Path, as_json: bool) -> None:
     """List the logged calls that a policy would decide differently. Exits with 1 if there are any."""
     result = Replay(load_policy(path))
-    for logged in read_log(audit):
-        result.add(logged)
+    for log in logs:
+        for logged in read_log(log):
+            result.add(logged)
     changed = sum(change.count for change in result.changes)
     if as_json:
         counts = {
             "changed": changed,
             "unchanged": result.unchanged,
+            "under_limits": result.under_limits,
             "skipped": {why: result.skipped[why] for why in _SKIPPED},
         }
         click.echo(json.dumps(counts | {"changes": [*map(asdict, result.changes)]}))
@@ -38,6 +41,8 @@ def replay(audit: Path, path: Path, as_json: bool) -> None:
         _print(result, changed)
     if changed:
         raise SystemExit(1)
+    if result.skipped and not result.unchanged:
+        raise SetupError("no call could be replayed, so this says nothing about the policy")
 
 
 def _print(result: Replay, changed: int) -> None:
@@ -51,3 +56,5 @@ def _print(result: Replay, changed: int) -> None:
     click.echo(f"{changed} changed, {result.unchanged} unchanged, {result.skipped.total()} not replayed")
     for why, count in result.skipped.most_common():
         click.echo(f"    {count} {_SKIPPED[why]}")
+    if result.under_limits:
+        click.echo(f"Limits are not replayed: one might deny {result.under_limits} of the calls that the rules allow.")

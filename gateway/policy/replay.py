@@ -7,6 +7,8 @@ from typing import Any
 from gateway.policy.decide import decide
 from gateway.policy.logged import Logged, describe
 from gateway.policy.policy import Policy
+from gateway.policy.rule import Rule
+from gateway.policy.secrets import MASK
 
 _MOST_EXAMPLES = 3
 
@@ -30,6 +32,7 @@ class Replay:
         self._limits = {rule.id for rule in policy.rules if rule.limit}
         self._changes: dict[tuple[str, str, str, tuple[str, ...]], Change] = {}
         self.unchanged = 0
+        self.under_limits = 0
         self.skipped: Counter[str] = Counter()
 
     @property
@@ -41,6 +44,7 @@ class Replay:
             self.skipped[why] += 1
             return
         call, decision = logged.call, decide(self._policy, logged.call)
+        self.under_limits += bool(decision.limits)
         if decision.outcome == logged.decision:
             self.unchanged += 1
             return
@@ -59,6 +63,13 @@ class Replay:
             return "checks"
         if logged.limited or (logged.decision == "deny" and not self._limits.isdisjoint(logged.rules)):
             return "limits"
-        if logged.masked or not logged.has_input:
+        rules = [rule for rule, _ in self._policy.rules_for(logged.call.tool)]
+        if (logged.masked or not logged.has_input) and any(_reads_hidden(rule, logged) for rule in rules):
             return "masked"
-        return "claims" if any(rule.reads_claims for rule, _ in self._policy.rules_for(logged.call.tool)) else None
+        return "claims" if any(rule.reads_claims for rule in rules) else None
+
+
+def _reads_hidden(rule: Rule, logged: Logged) -> bool:
+    return rule.reads_whole_input or any(
+        not logged.has_input or MASK in repr(field.values(logged.call.input)) for field in rule.fields
+    )

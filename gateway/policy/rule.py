@@ -31,7 +31,9 @@ class Rule:
             self.conditions.append(negation("unless", exceptions))
         self.conditions = share_work(self.conditions)
         self.limit = Limit(spec, scope) if spec.limit else None
-        self.reads_claims = any("claims" in (each.when or "") for each in (spec, spec.unless) if each)
+        parts = [each for each in (spec, spec.unless) if each]
+        self.reads_claims = any("claims" in (each.when or "") for each in parts)
+        self.reads_whole_input = any(each.when or each.schema_ or each.only_fields is not None for each in parts)
         self.fields = scope.fields
         self.shell_fields = scope.shell_fields
 

@@ -41,6 +41,13 @@ def learn(path, lines):
         ("sql", ["SELECT a FROM b"], "select 1", "DELETE FROM b"),
         ("command", ["git status && CI=1 ls > /tmp/a"], "ls -l > /tmp/b", "git push"),
         ("command", ["ls -l", "eval x"], "ls", "eval x"),
+        ("sql", ["-- top\nSELECT 1", "SHOW TABLES", "SELECT `a` FROM b"], "SELECT `c`", "DROP TABLE b"),
+        ("url", ["https://a.example:80/x"], "https://a.example:80/", "https://b.example:80/"),
+        ("items", [[{"amount": 5}, {}]], [{"amount": 4}], [{"amount": 4}, {"amount": 6}]),
+        ("command", ["aws s3 ls", "aws --profile p ec2 ls"], "aws --profile q ec2 ls && aws s3 ls", "aws iam ls"),
+        ("command", ["kubectl -n prod get pods"], "kubectl -n test get pods", "kubectl -n prod delete pods"),
+        ("command", ["terraform -chdir=x plan"], "terraform -chdir=y plan", "terraform -chdir=x apply"),
+        ("command", ["npm -g install x", "git"], "npm -g install y", "git push"),
         ("command", ["view", "create"] * 3, "view", "view; rm"),
     ],
 )
@@ -56,6 +63,42 @@ def test_free_text_and_ids_are_never_written_down(tmp_path):
     assert "hush" not in text and "73" not in text and "input:\n" not in text
 
 
+@pytest.mark.parametrize(
+    ("field", "value"),
+    [
+        ("x", "/remind me at 5"),
+        ("content", "/etc/foo"),
+        ("text", "https://a.example/"),
+        ("comment", "thanks"),
+        ("x", "inv_Zk9p"),
+        ("assignee", "alice"),
+        ("filePath", "src/a.py"),
+        ("orderID", 7),
+        ("customerNumber", 7),
+        ("command", ["bash", "-lc", "ls -la"]),
+        ("command", "GET foo"),
+    ],
+)
+def test_a_field_with_no_condition_is_pointed_out(tmp_path, field, value):
+    text, _ = learn(tmp_path / "log", [line("t", {field: value})] * 9)
+    assert f"Any value passes in: {field}." in text and "input:\n" not in text
+
+
+def test_a_group_that_everyone_is_in_is_the_last_resort(tmp_path):
+    callers = [("refund", ["all", "R&D (EU)"]), ("read", ["all", "R&D (EU)"]), ("read", ["all"])]
+    _, learned = learn(tmp_path / "log", [line(tool, {}, user="u", groups=groups) for tool, groups in callers])
+    outcomes = [decide(learned, Call(tool, {}, user=User("u", groups))).outcome for tool, groups in callers]
+    assert outcomes == ["allow"] * 3
+    assert decide(learned, Call("refund", {}, user=User("u", ["all"]))).outcome == "deny"
+
+
+def test_several_logs_and_standard_input(tmp_path):
+    (tmp_path / "a.gz").write_bytes(gzip.compress(f"{line('a', {})}\n".encode() * 9)[:-4])
+    done = cli("learn", "a.gz", "-", cwd=tmp_path, stdin=line("b", {}) + "\ntorn")
+    assert [rule.id for rule in policy(done.stdout).rules] == ["use-a", "use-b"]
+    assert [each.split(": ")[0] for each in done.stderr.splitlines()] == ["a.gz:10", "-:2"]
+
+
 def test_groups_are_learned_and_enforced_denials_are_not(tmp_path):
     lines = [line("refund", {}, user="ana", groups=["finance"]), line("read", {}, user="ana", groups=["finance"])]
     _, learned = learn(tmp_path / "log", [*lines, line("read", {}), line("wipe", {}, decision="deny", mode="enforce")])
@@ -67,9 +110,10 @@ ODD = st.sampled_from(
     ["a\nb: [", "${user.id}", "*", "NO", "true", "/a/*/b", "/a/{b,c}/d/e", "\x1b[2J", "http://a.example:80"]
 )
 NAMES = st.sampled_from(["a", "b", "a.b", "**", "null", "7"])
+FIELDS = st.dictionaries(NAMES, ODD | VALUES | st.dictionaries(NAMES, ODD | VALUES))
 
 
-@given(st.lists(st.tuples(ODD | NAMES, st.dictionaries(NAMES, ODD | VALUES)), min_size=1, max_size=4), ODD)
+@given(st.lists(st.tuples(ODD | NAMES, FIELDS), min_size=1, max_size=4), ODD)
 def test_what_is_learned_allows_what_it_learned_from(tmp_path_factory, calls, group):
     lines = [line(*each, user="bob", groups=[group]) for each in calls] * 6
     text, learned = learn(tmp_path_factory.getbasetemp() / "log", lines)

@@ -39,7 +39,18 @@ def replay(tmp_path):
 
 def test_the_user_history_and_time_are_replayed(replay):
     done = replay([STORED, line(groups=["finance"], input={"amount": 500}), line(tool="send"), line(tool="deploy")])
-    assert (done.returncode, done.stdout, done.stderr) == (0, "0 changed, 4 unchanged, 0 not replayed\n", "")
+    assert (done.returncode, done.stderr) == (0, "")
+    assert done.stdout.splitlines() == [
+        "0 changed, 4 unchanged, 0 not replayed",
+        "Limits are not replayed: one might deny 2 of the calls that the rules allow.",
+    ]
+
+
+def test_hidden_input_matters_only_where_a_rule_reads_it(replay):
+    lines = [line(tool="login", input=None), line(input={"amount": 500, "password": "[secret]"})]
+    assert json.loads(replay(lines, "--json").stdout)["changed"] == 2
+    done = replay([line(input=None)])
+    assert done.returncode == 2 and "no call could be replayed" in done.stderr
 
 
 def test_changes_are_grouped_and_what_cannot_be_replayed_is_counted_apart(replay):
@@ -48,7 +59,7 @@ def test_changes_are_grouped_and_what_cannot_be_replayed_is_counted_apart(replay
     lines += [line(tool="send", after=["fetch"]), line(tool="send", after_maybe=["*"]), line(rules=["old"], **denied)]
     lines += [
         line(input=None),
-        line(input={"a": "[secret]"}),
+        line(input={"amount": "[secret]"}),
         line(rules=["check.schema"], **denied),
         line(tool="approve"),
     ]
@@ -79,7 +90,7 @@ def test_values_stay_text_on_the_terminal(replay):
 )
 def test_a_bad_line_is_reported_and_the_rest_is_used(replay, name, encode):
     done = replay([STORED, STORED[:40], "", '{"level": "info"}', STORED], name=name, encode=encode)
-    assert (done.returncode, done.stdout) == (0, "0 changed, 2 unchanged, 0 not replayed\n")
+    assert (done.returncode, done.stdout.splitlines()[0]) == (0, "0 changed, 2 unchanged, 0 not replayed")
     assert [each.split(":")[1] for each in done.stderr.splitlines()] == ["2", "4"]
 
 

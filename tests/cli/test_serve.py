@@ -4,7 +4,6 @@ import pytest
 
 from gateway.config import STARTER_POLICY, load_config
 from gateway.policy import load_policy
-from gateway.proxy.gateway import Gateway
 from gateway.proxy.services import Services
 from tests.cli.serving import serving
 from tests.support.builders import call, reply, request, text
@@ -74,8 +73,8 @@ def test_anthropic_base_url_does_not_replace_the_configured_upstream(tmp_path, u
 def test_anthropic_base_url_does_not_replace_the_default_upstream(monkeypatch, upstream):
     """The gateway is only built, so that no request can leave for the real API."""
     monkeypatch.setenv("ANTHROPIC_BASE_URL", upstream.url)
-    gateway = Gateway(Services(load_config(None, {}), load_policy(STARTER_POLICY)))
-    assert gateway.upstream.url == "https://api.anthropic.com"
+    services = Services(load_config(None, {}), load_policy(STARTER_POLICY))
+    assert services.platform.url_for("/v1/messages") == "https://api.anthropic.com/v1/messages"
 
 
 def test_an_invalid_policy_stops_start_up(tmp_path, upstream):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -33,14 +34,20 @@ def eventually(predicate, timeout=PATIENCE):
     return value
 
 
-def cli(*args, env=None, cwd=None):
+def memory(pid, peak=False):
+    """A process's resident bytes: now, or the most so far."""
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(re.search(rf"{'VmHWM' if peak else 'VmRSS'}:\s*(\d+)", status)[1]) * 1024
+
+
+def cli(*args, env=None, cwd=None, stdin=""):
     with TemporaryDirectory() as home:
         command = [*COMMAND, *map(str, args)]
         return subprocess.run(
             command,
             env=clean_env(home, env),
             cwd=cwd or home,
-            input="",
+            input=stdin,
             capture_output=True,
             text=True,
             timeout=PATIENCE,

@@ -1,6 +1,7 @@
 """The guess for a shell line: its programs, and the variables and redirects that they needed."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from gateway.policy.learn.guesses import Guess, Proposal, folder_of, folder_patterns
@@ -10,7 +11,11 @@ _WITH_SUBCOMMANDS = re.compile(
     "git|gh|go|npm|pnpm|yarn|cargo|pip3?|uv|docker|kubectl|helm|terraform|aws|gcloud|mise|brew"
 )
 _PROGRAM = re.compile(r"[\w./+@:-]{1,100}|\[", re.ASCII)
-_SUBCOMMAND = re.compile(r"-{0,2}[a-z][a-z-]{0,30}")
+_SUBCOMMAND = re.compile(r"[a-z][\w:.-]{0,30}", re.ASCII)
+_FLAG = re.compile(r"(--?[A-Za-z][A-Za-z-]{0,30})(=.*)?")
+_TAKES_A_VALUE = re.compile(
+    "-[CcnHRF]|--(namespace|context|kubeconfig|profile|region|project|prefix|directory|dir|cwd|filter|host|repo|output)"
+)
 
 
 class Commands(Guess):
@@ -24,7 +29,8 @@ class Commands(Guess):
     def add(self, value: Any) -> None:
         """Once a shell, always a shell: a line that does not fit is left out, and never widens the rule."""
         if isinstance(value, str):
-            self._is_shell |= " " in value.strip()
+            self.count += 1
+            self._is_shell |= bool(re.match(r"\s*([a-z./]|\w+=)\S* +\S", value))
             commands = read_line(value).commands
             if len(self.seen) < self.most and not any(command.opaque or command.indirect for command in commands):
                 self.seen.update(need for command in commands for need in _needs(command))
@@ -53,13 +59,21 @@ def _needs(command: Command) -> list[tuple[str, Any]]:
             needs.append(("writes", f"**/*{name[1]}" if name[1][0] == "." else f"**/{name[1]}"))
     if not command.words or not _PROGRAM.fullmatch(program := command.words[0]):
         return needs
-    if not _WITH_SUBCOMMANDS.fullmatch(program):
-        return [*needs, ("shell", program)]
-    match command.words[1:]:
-        case ["-C", _, subcommand, *_] if _SUBCOMMAND.fullmatch(subcommand):
-            needs.append(("shell", f"{program} -C * {subcommand}"))
-        case ["--no-pager", subcommand, *_] if _SUBCOMMAND.fullmatch(subcommand):
-            needs.append(("shell", f"{program} --no-pager {subcommand}"))
-        case [subcommand, *rest] if _SUBCOMMAND.fullmatch(subcommand) and not (subcommand[0] == "-" and rest):
-            needs.append(("shell", f"{program} {subcommand}"))
-    return needs
+    words = _up_to_subcommand(command.words[1:]) if _WITH_SUBCOMMANDS.fullmatch(program) else []
+    return needs if words is None else [*needs, ("shell", " ".join([program, *words]))]
+
+
+def _up_to_subcommand(arguments: Sequence[str]) -> list[str] | None:
+    """With * for the value of an option. None if a pattern could not say which subcommand it allows."""
+    words: list[str] = []
+    rest = iter(arguments)
+    for word in rest:
+        if _SUBCOMMAND.fullmatch(word) or word in ("--version", "--help"):
+            return [*words, word]
+        if not (flag := _FLAG.fullmatch(word)):
+            return None
+        words.append(f"{flag[1]}=*" if flag[2] else word)
+        if _TAKES_A_VALUE.fullmatch(word):
+            next(rest, None)
+            words.append("*")
+    return words if len(arguments) == 1 and arguments[0] in ("-v", "-V", "-h") else None

@@ -4,82 +4,25 @@ import re
 from collections import Counter
 from typing import Any
 
-from gateway.policy.call import Call, User
 from gateway.policy.decide import decide
-from gateway.policy.fields import FieldPath, Gap
 from gateway.policy.finding import YES
-from gateway.policy.learn.commands import Commands
-from gateway.policy.learn.guesses import GUESSES, Guess, Proposal
-from gateway.policy.learn.writing import entry, flow
+from gateway.policy.learn.tool import Tool, groups_of
+from gateway.policy.learn.writing import flow
 from gateway.policy.logged import Logged
 from gateway.policy.policy import Policy
 
 _MOST_TOOLS = 1000
-_MOST_FIELDS = 50
-_MOST_GROUPS = 100
+_MOST_GROUPS = 100_000
 _MOST_TESTS = 8
-
-
-class _Tool:
-    def __init__(self, pattern: str) -> None:
-        self.pattern = pattern
-        self.calls = 0
-        self.groups: Counter[str] | None = Counter()
-        """None once it has had a caller with no group."""
-        self.unseen_input = False
-        self.proposals: dict[str, Proposal] = {}
-        self._guesses: dict[str, list[Guess]] = {}
-        self._present: Counter[str] = Counter()
-
-    def add(self, logged: Logged) -> None:
-        call = logged.call
-        self.calls += 1
-        self.unseen_input |= not logged.has_input
-        groups = [name for name in (call.user.groups if call.user else ()) if re.fullmatch(r"[\w .:/@=,-]+", name)]
-        if self.groups is not None and groups and len(self.groups) < _MOST_GROUPS:
-            # A caller whom a listed group covers already adds none.
-            self.groups.update([name for name in groups if name in self.groups] or groups)
-        else:
-            self.groups = None
-        for field in call.input:
-            if field not in self._guesses and len(self._guesses) < _MOST_FIELDS and re.fullmatch(r"[\w-]{1,64}", field):
-                shell: list[Guess] = [Commands(field, call.tool)] if field in ("command", "cmd") else []
-                self._guesses[field] = shell + [kind(field) for kind in GUESSES]
-            if field in self._guesses:
-                values = FieldPath(field).values(call.input)
-                self._present[field] += Gap.ABSENT not in values
-                for guess in self._guesses[field]:
-                    for value in values:
-                        if value is not Gap.ABSENT:
-                            guess.add(value)
-
-    def propose(self) -> None:
-        for field, guesses in sorted(self._guesses.items()) if not self.unseen_input else ():
-            proposals = (
-                guess.propose() for guess in guesses if guess.fits and (guess.seen or isinstance(guess, Commands))
-            )
-            if proposal := next(filter(None, proposals), None):
-                optional = {"optional": True} if self._present[field] < self.calls else {}
-                self.proposals[field] = proposal._replace(condition=proposal.condition | optional)
-
-    def rule(self, rule_id: str) -> list[str]:
-        note = "; not all of their input was logged" if self.unseen_input else ""
-        lines = ["", f"  # {self.calls} logged call{'s' * (self.calls != 1)}{note}.", f"  - id: {flow(rule_id)}"]
-        lines += entry("allow", self.pattern, 4)
-        lines += entry("groups", sorted(self.groups), 4) if self.groups else []
-        lines += ["    input:"] if self.proposals else []
-        return lines + [line for field, each in self.proposals.items() for line in entry(field, each.condition, 6)]
-
-    def example(self) -> Call:
-        user = User("someone", [min(self.groups)]) if self.groups else None
-        return Call(self.pattern, {field: each.example for field, each in self.proposals.items()}, user=user)
 
 
 class Draft:
     """Give it the log with `add`; then `propose`, and give it the log again with `correct`."""
 
     def __init__(self) -> None:
-        self._tools: dict[str, _Tool] = {}
+        self._tools: dict[str, Tool] = {}
+        self._group_sizes: Counter[str] = Counter()
+        """By the calls that their members made."""
         self.denied = 0
         """Calls that were left out because the gateway denied them."""
         self.uncovered = 0
@@ -89,18 +32,20 @@ class Draft:
         return bool(self._tools)
 
     def add(self, logged: Logged) -> None:
+        if len(self._group_sizes) < _MOST_GROUPS:
+            self._group_sizes.update(groups_of(logged.call))
         if _was_denied(logged):
             self.denied += 1
             return
         pattern = _pattern(logged.call.tool)
         if pattern not in self._tools and len(self._tools) < _MOST_TOOLS:
-            self._tools[pattern] = _Tool(pattern)
+            self._tools[pattern] = Tool(pattern)
         if pattern in self._tools:
             self._tools[pattern].add(logged)
 
     def propose(self) -> None:
         for tool in self._tools.values():
-            tool.propose()
+            tool.propose(self._group_sizes)
 
     def correct(self, logged: Logged, proposed: Policy) -> None:
         call = logged.call
@@ -122,7 +67,7 @@ class Draft:
             lines.append(f"# Left out: {self.denied} that a check or an enforced policy denied.")
         if self.uncovered:
             lines.append(
-                f"# Not allowed: {self.uncovered} that no safe rule covers, such as shell lines that cannot be read."
+                f"# Not allowed: {self.uncovered} that no safe rule covers, such as eval, or git with no subcommand."
             )
         lines += ["version: 1", "default: deny", "rules:"]
         for pattern, tool in sorted(self._tools.items()):

@@ -8,17 +8,23 @@ from typing import Any, NamedTuple
 from gateway.policy.conditions.bounds import is_number
 from gateway.policy.conditions.email import read_addresses
 from gateway.policy.conditions.url import read_url
+from gateway.policy.fields import snake_case
 from gateway.policy.paths import resolve
 from gateway.policy.secrets import mask
+from gateway.policy.sql.query import KINDS
 
+# These match the last word of a field's name.
 _ID = re.compile(
-    r"(?i:(^|[_-])(ids?|uuid|key|token|number|no|code|ref|sku|zip|phone|user|account|customer)$)|[a-z]Ids?$"
+    "ids?|uuid|key|token|number|num|no|code|ref|sku|zip|phone|user|account|customer|order|invoice|ticket|session|"
+    "assignee|owner|author"
 )
 _FREE_TEXT = re.compile(
-    r"(?i)query|text|content|body|message|subject|title|description|prompt|name|note|reason|pattern|^q$"
+    "q|query|text|contents?|body|message|subject|title|description|prompt|notes?|reason|pattern|comment|summary|string"
 )
-_PLAIN_NAME = re.compile(r"[\w.@+ -]+")
-_SQL = re.compile(r"(?is)\s*(select|with|insert|update|delete|create|explain)\s.*")
+_NAME = re.compile(".*name|.*path|file")
+_PLAIN_NAME = re.compile(r"(?!\d+$|.*\d{4})[\w.@+ -]+")
+_WORD = re.compile(r"(?!.*\d{3}|.*\d[^\W\d_])[^\W\d][\w.+/-]{0,23}")
+_SQL = re.compile(rf"(?i)(\s|\(|--.*\n|/\*[^*]*\*/)*({'|'.join(KINDS)}|with)\s")
 
 
 class Proposal(NamedTuple):
@@ -29,12 +35,12 @@ class Proposal(NamedTuple):
 
 class Guess:
     most = 20
+    never_for: tuple[re.Pattern[str], ...] = (_FREE_TEXT,)
 
     def __init__(self, field: str) -> None:
-        self.field = field
         self.seen: set[Any] = set()
         self.count = 0
-        self.fits = True
+        self.fits = not any(each.fullmatch(snake_case(field).rpartition("_")[2]) for each in self.never_for)
 
     def add(self, value: Any) -> None:
         if self.fits:
@@ -52,8 +58,10 @@ class Guess:
 
 
 class Numbers(Guess):
+    never_for = (_ID,)
+
     def summarise(self, value: Any) -> list[Any] | None:
-        if not is_number(value) or not abs(value) < 10**15 or _ID.search(self.field):
+        if not is_number(value) or not abs(value) < 10**15:
             return None
         ends, self.seen = [*self.seen, value], set()
         return [min(ends), max(ends)]
@@ -68,7 +76,8 @@ class Hosts(Guess):
         url = read_url(value) if isinstance(value, str) else ""
         if isinstance(url, str) or not re.fullmatch(r"[\w.-]+|\[[\w:]+\]", url.host):
             return None
-        return [f"{url.scheme}://{url.host}" + (f":{url.port}" if url.port not in (None, 80, 443) else "")]
+        usual_port = url.port is None or (url.scheme, url.port) in (("http", 80), ("https", 443))
+        return [f"{url.scheme}://{url.host}" + ("" if usual_port else f":{url.port}")]
 
     def propose(self) -> Proposal:
         return Proposal({"url": sorted(self.seen)}, min(self.seen) + "/")
@@ -96,33 +105,34 @@ class Folders(Guess):
 
 
 class Statements(Guess):
+    never_for = ()
+
     def summarise(self, value: Any) -> list[Any] | None:
-        if not isinstance(value, str) or not _SQL.fullmatch(value):
+        if not isinstance(value, str) or not _SQL.match(value):
             return None
         from gateway.policy.sql.read import read_query  # Slow to import.
 
-        query = read_query(value)
+        dialects = [("dialect", "mysql")] if "`" in value else []
+        query = read_query(value, "mysql" if dialects else None)
         functions = [".".join(name) for name in query.unknown_functions]
         if query.unreadable or not all(re.fullmatch(r"[\w.]+", name) for name in functions):
             return None
-        return [*(("statements", kind) for kind in query.statements), *(("functions", name) for name in functions)]
+        kinds = [("statements", kind) for kind in query.statements]
+        return kinds + [("functions", name) for name in functions] + dialects
 
     def propose(self) -> Proposal:
-        sql: dict[str, list[str]] = {}
+        sql: dict[str, Any] = {}
         for key, name in sorted(self.seen, reverse=True):
-            sql.setdefault(key, []).append(name)
+            sql[key] = name if key == "dialect" else [name, *sql.get(key, [])]
         return Proposal({"sql": sql}, "SELECT 1")
 
 
 class Choices(Guess):
     most = 8
+    never_for = (_ID, _FREE_TEXT, _NAME)
 
     def summarise(self, value: Any) -> list[Any] | None:
-        if _ID.search(self.field) or _FREE_TEXT.search(self.field):
-            return None
-        is_word = (
-            isinstance(value, str) and re.fullmatch(r"(?!.*\d{3})[^\W\d][\w.+/-]{0,23}", value) and mask(value) == value
-        )
+        is_word = isinstance(value, str) and _WORD.fullmatch(value) and mask(value) == value
         return [value] if is_word or isinstance(value, bool) else None
 
     def propose(self) -> Proposal | None:
@@ -138,13 +148,11 @@ GUESSES = (Numbers, Hosts, Domains, Folders, Statements, Choices)
 
 def folder_of(path: str) -> tuple[str, ...] | None:
     """The first few folders of an absolute path."""
-    if not path.startswith("/") or "\n" in path or not (resolved := resolve(path, None)).rooted:
+    if not re.match("/[^ /]+(/|$)", path) or "\n" in path or not (resolved := resolve(path, None)).rooted:
         return None
     names = resolved.text.split("/")[1:]
     folders = (names[:-1] or names)[:3]
-    plain = next(
-        (at for at, name in enumerate(folders) if not _PLAIN_NAME.fullmatch(name) or re.search(r"\d{4}", name)), None
-    )
+    plain = next((at for at, name in enumerate(folders) if not _PLAIN_NAME.fullmatch(name)), None)
     return tuple(folders[:plain]) or None
 
 

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-_WIDTH = 116
+WIDTH = 116
 
 
 def flow(value: Any) -> str:
@@ -20,13 +20,13 @@ def flow(value: Any) -> str:
 def entry(key: str, value: Any, indent: int) -> list[str]:
     """On one line if it fits."""
     head = f"{' ' * indent}{flow(key)}:"
-    if len(line := f"{head} {flow(value)}") <= _WIDTH or not isinstance(value, dict | list):
+    if len(line := f"{head} {flow(value)}") <= WIDTH or not isinstance(value, dict | list):
         return [line]
     if isinstance(value, dict):
         return [head, *(line for key, item in value.items() for line in entry(key, item, indent + 2))]
     lines = [""]
     for item in map(flow, value):
-        if lines[-1] and indent + len(lines[-1]) + len(item) + 4 > _WIDTH:
+        if lines[-1] and indent + len(lines[-1]) + len(item) + 4 > WIDTH:
             lines.append("")
         lines[-1] += f" {item},"
     return [f"{head} [", *(f"{' ' * indent} {line}" for line in lines), f"{' ' * indent}]"]

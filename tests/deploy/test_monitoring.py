@@ -67,6 +67,25 @@ def test_the_metrics_follow_convention_and_the_alerts_use_no_others(serve, upstr
     assert alerted <= set(re.findall(r"(?m)^\w+", metrics))
 
 
+@pytest.mark.parametrize("values", ["_x30 1x30", "5x30 6x30"], ids=["a new series", "an old one"])
+def test_a_single_denial_is_counted(tmp_path, values):
+    queries = [target["expr"].replace("$__range", "1h") for panel in PANELS for target in panel["targets"]]
+    queries = [each for each in queries if "topk" in each]
+    queries += re.findall(r"(?s)```promql(.*?)```", (ROOT / "docs/monitoring.md").read_text())
+    assert len(queries) == 4
+    counter = 'tool_gateway_tool_calls_total{tool="t", rule="r", decision="deny", mode="%s"}'
+    test = {
+        "interval": "1m",
+        "input_series": [{"series": counter % mode, "values": values} for mode in ("enforce", "shadow")],
+        "promql_expr_test": [
+            {"expr": f"round(sum({query}))", "eval_time": "61m", "exp_samples": [{"labels": "{}", "value": 1}]}
+            for query in queries
+        ],
+    }
+    (tmp_path / "test.yaml").write_text(json.dumps({"tests": [test]}))
+    promtool("test", "rules", tmp_path / "test.yaml")
+
+
 def test_every_query_of_the_dashboard_returns_data(serve, upstream, tmp_path):
     gateways = [serve(POLICY), serve(POLICY + "mode: shadow")]
     waiting = {re.sub(r"\$__\w+", "1m", target["expr"]) for panel in PANELS for target in panel["targets"]}

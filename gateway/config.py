@@ -121,12 +121,14 @@ class AuditConfig(Model):
 
 
 class Caps(Model):
+    concurrent_requests: Annotated[int, Field(gt=0)] = 8000
     request_bytes: Size = 32 * 2**20
     batch_bytes: Size = 256 * 2**20
     held_bytes: Size = 16 * 2**20
     json_depth: Annotated[int, Field(ge=8, le=200)] = 200
     upstream_silence_seconds: Seconds = 600
     client_silence_seconds: Seconds = 60
+    unread_seconds: Annotated[Seconds, Field(le=86_400)] = 600
     store_seconds: Seconds = 1
     ping_seconds: Seconds = 10
 

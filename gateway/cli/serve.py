@@ -13,7 +13,7 @@ from gateway.config import Config, load_config
 from gateway.policy import load_policy
 from gateway.proxy.app import create_app
 from gateway.proxy.reload import Reloader, stamps
-from gateway.proxy.server import create_server, listen, url_of
+from gateway.proxy.server import create_server, listen, make_room_for, url_of
 from gateway.proxy.services import Services
 from gateway.proxy.workers import Workers
 from gateway.telemetry.logs import log, start_logging
@@ -53,9 +53,11 @@ def _run(settings: Config) -> None:
     reloader = Reloader(services, loaded)
     signal.signal(signal.SIGHUP, reloader.ask)
 
-    listeners = [listen(settings.host, port) for port in (settings.port, settings.metrics_port) if port is not None]
+    make_room_for(settings.caps.concurrent_requests)
+    ports = [port for port in (settings.port, settings.metrics_port) if port is not None]
+    listeners = [listen(settings.host, port, settings.caps) for port in ports]
     metrics_port = None if settings.metrics_port is None else listeners[-1].getsockname()[1]
-    server = create_server(create_app(services, metrics_port), services)
+    server = create_server(create_app(services, metrics_port), settings.caps, services)
     urls = dict(zip(("url", "metrics_url"), map(url_of, listeners), strict=False))
     log(
         "listening",

@@ -23,13 +23,17 @@ class Gateway:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         metrics, started, route_name = self._services.metrics, time.perf_counter(), "other"
-        client = Client(scope, receive, send, self._services.config.caps.client_silence_seconds)
+        caps = self._services.config.caps
+        client = Client(scope, receive, send, caps.client_silence_seconds)
         self._services.open_requests += 1
         metrics.active_requests.inc()
         try:
             with client:
                 route, model = self._services.platform.route(client.method, client.path)
                 route_name = route.name
+                if self._services.open_requests > caps.concurrent_requests:
+                    busy = f"{caps.concurrent_requests} requests are under way (caps.concurrent_requests); try again"
+                    raise ApiError(529, busy)
                 await self._forward(client, route, model)
         except ApiError as error:
             await self._refuse(client, client.stalled or error)

@@ -15,7 +15,7 @@ from rich.text import Text
 from starlette.types import ASGIApp
 
 from gateway.cli.demo.model import TOOLS, scripted_model
-from gateway.config import Config, UpstreamConfig
+from gateway.config import Caps, Config, UpstreamConfig
 from gateway.messages.strict_json import Json
 from gateway.policy import load_policy
 from gateway.proxy.app import create_app
@@ -95,7 +95,7 @@ def _ask(client: httpx.Client, messages: list[Json], on_deny: str) -> Json:
 
 @contextmanager
 def _running(app: ASGIApp) -> Iterator[str]:
-    listener, server = listen("127.0.0.1", 0), create_server(app)
+    listener, server = listen("127.0.0.1", 0, Caps()), create_server(app, Caps())
     thread = threading.Thread(target=server.run, args=([listener],))
     thread.start()
     try:

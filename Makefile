@@ -2,10 +2,11 @@
 PYTHON ?= python3
 UV := .tools/bin/uv
 RUN := $(UV) run --quiet --locked
+LITELLM := .tools/litellm/bin/litellm
 SERVERS := $(CURDIR)/.tools/servers
-export PATH := $(PATH):$(SERVERS)/bin
+export PATH := $(PATH):$(SERVERS)/bin:/usr/sbin
 
-.PHONY: run demo test test-clients lint schema
+.PHONY: run demo test test-clients bench lint schema
 
 run: $(UV)
 	$(RUN) --no-dev tool-gateway serve $(ARGS)
@@ -23,6 +24,12 @@ test-clients: $(UV)
 	npm ci --prefix tests/clients
 	$(RUN) --all-extras --group clients pytest -n auto tests/clients $(ARGS)
 
+# Needs Linux and nginx. Everything runs in a network namespace that has only loopback.
+bench: $(UV) $(LITELLM)
+	@command -v nginx >/dev/null || { echo "make bench needs nginx: apt-get install nginx-light"; exit 1; }
+	$(UV) sync --quiet --locked --inexact --group bench
+	unshare --map-root-user --net sh -c 'ip link set lo up && .venv/bin/python -m benchmarks $(ARGS)'
+
 lint: $(UV)
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
@@ -31,6 +38,10 @@ lint: $(UV)
 
 schema: $(UV)
 	$(RUN) python -m gateway.policy.json_schema > docs/policy.schema.json
+
+$(LITELLM): | $(UV)
+	$(UV) venv --quiet --clear --python $(PYTHON) .tools/litellm
+	$(UV) pip install --quiet --compile-bytecode --python .tools/litellm "litellm[proxy]==1.108.*"
 
 $(UV):
 	$(PYTHON) -m venv .tools

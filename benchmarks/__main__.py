@@ -1,0 +1,35 @@
+import resource
+from pathlib import Path
+
+import click
+import uvloop
+
+from benchmarks import batches, decisions, proxies, scaling, streams
+
+_PARTS = ("proxies", "streams", "decisions", "scaling", "batches")
+
+
+@click.command()
+@click.argument("parts", nargs=-1, type=click.Choice(_PARTS))
+@click.option("--chart", type=click.Path(path_type=Path), help="Where to draw the proxies' CPU time.")
+def main(parts: tuple[str, ...], chart: Path | None) -> None:
+    """Runs these parts of the benchmark, or all of them."""
+    if len(Path("/proc/net/route").read_text().splitlines()) > 1:
+        raise click.UsageError("run this with `make bench`, which gives it a network that has only loopback")
+    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    for part in parts or _PARTS:
+        match part:
+            case "proxies":
+                uvloop.run(proxies.measure(chart))
+            case "streams":
+                uvloop.run(streams.measure())
+            case "decisions":
+                decisions.measure()
+            case "scaling":
+                uvloop.run(scaling.measure())
+            case "batches":
+                batches.measure()
+
+
+main()

@@ -1,0 +1,131 @@
+"""Starts each server that is measured, as one process with a clean environment."""
+
+import json
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.workloads import MODEL, Json, policy
+from tests.support.gateway import API_KEY, COMMAND, ROOT, clean_env, eventually, memory
+
+LITELLM = ROOT / ".tools/litellm/bin/litellm"
+
+_NGINX = """
+user root; daemon off; master_process off; pid nginx.pid; error_log stderr;
+events {}
+http {
+    access_log off; client_max_body_size 0; client_body_buffer_size 4m;
+    client_body_temp_path a; proxy_temp_path b; fastcgi_temp_path c; uwsgi_temp_path d; scgi_temp_path e;
+    upstream api { server UPSTREAM; keepalive 64; }
+    server {
+        listen 127.0.0.1:PORT;
+        proxy_http_version 1.1; proxy_set_header Connection ""; proxy_buffering off;
+        location / { proxy_pass http://api; }
+    }
+}
+"""
+
+
+@dataclass
+class Server:
+    name: str
+    port: int
+    pid: int
+    start_seconds: float
+    """Until it accepted a connection."""
+
+    @property
+    def url(self) -> str:
+        return f"http://127.0.0.1:{self.port}"
+
+    def cpu_seconds(self) -> float:
+        # Linux's clock for all of a process's threads. /proc counts only in steps of 10 ms.
+        return time.clock_gettime((~self.pid << 3) | 2)
+
+    def megabytes(self, *, peak: bool = False) -> float:
+        return memory(self.pid, peak=peak) / 10**6
+
+
+Running = AbstractContextManager[Server]
+
+
+def upstream(*pem: str) -> Running:
+    return _run("Upstream alone", [sys.executable, "-m", "benchmarks.upstream", "PORT", *pem])
+
+
+def nginx(url: str) -> Running:
+    config = _NGINX.replace("UPSTREAM", url.removeprefix("http://"))
+    return _run("nginx", ["nginx", "-p", ".", "-e", "stderr", "-c", "nginx.conf"], {"nginx.conf": config})
+
+
+def bare(url: str, **env: str) -> Running:
+    return _run("Bare pass-through", [sys.executable, "-m", "benchmarks.bare", "PORT", url], env=env)
+
+
+def gateway(url: str, rules: int = 100, **env: str) -> Running:
+    flags = ["--port", "PORT", "--upstream", url, "--policy", "policy.yaml", "--audit", "audit.jsonl"]
+    return _run("Tool Gateway", [*COMMAND, "serve", *flags], {"policy.yaml": json.dumps(policy(rules))}, env)
+
+
+def litellm(url: str) -> Running:
+    guardrail: Json = {
+        "guardrail": "tool_permission",
+        "mode": "post_call",
+        "default_on": True,
+        "on_disallowed_action": "rewrite",
+        "default_action": "deny",
+        # It has no numeric bounds or flags, so it gets the allow rules alone: a lighter job than the gateway's.
+        "rules": [
+            {
+                "id": rule["id"],
+                "tool_name": rule["allow"],
+                "decision": "allow",
+                "allowed_param_patterns": {"region": "eu|us"},
+            }
+            for rule in policy()["rules"]
+            if "allow" in rule
+        ],
+    }
+    target = {"model": f"anthropic/{MODEL}", "api_base": url, "api_key": API_KEY}
+    config = {
+        "model_list": [{"model_name": MODEL, "litellm_params": target}],
+        "guardrails": [{"guardrail_name": "tools", "litellm_params": guardrail}],
+        "general_settings": {"master_key": API_KEY},
+        "litellm_settings": {"telemetry": False},
+    }
+    command = [str(LITELLM), "--config", "config.yaml", "--host", "127.0.0.1", "--port", "PORT"]
+    env = {"LITELLM_LOCAL_MODEL_COST_MAP": "True", "LITELLM_LOG": "ERROR", "PYTHONPATH": ""}
+    return _run("LiteLLM", command, {"config.yaml": json.dumps(config)}, env)
+
+
+@contextmanager
+def _run(
+    name: str, command: list[str], files: dict[str, str] | None = None, env: dict[str, str] | None = None
+) -> Iterator[Server]:
+    """PORT, in the command or a file, stands for a free port."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    with TemporaryDirectory() as folder, Path(folder, "log").open("wb") as log:
+        for file, content in (files or {}).items():
+            Path(folder, file).write_text(content.replace("PORT", str(port)))
+        command = [str(port) if word == "PORT" else word for word in command]
+        started = time.monotonic()
+        process = subprocess.Popen(command, cwd=folder, env=clean_env(folder, env), stdout=log, stderr=log)
+
+        def listening() -> bool:
+            assert process.poll() is None, f"{name} exited:\n{Path(log.name).read_text()}"
+            with socket.socket() as probe:
+                return probe.connect_ex(("127.0.0.1", port)) == 0
+
+        try:
+            eventually(listening)
+            yield Server(name, port, process.pid, time.monotonic() - started)
+        finally:
+            process.kill()
+            process.wait()

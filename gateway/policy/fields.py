@@ -20,11 +20,14 @@ class FieldPath:
         for step in (step for path in self._paths for step in path):
             if not step or "*" in step or "[" in step or "${" in step:
                 raise ValueError(f'"{text}" is not a field; write a.b (which reaches through lists), a|b or "**"')
+        self._simple = self._paths[0][0] if [len(path) for path in self._paths] == [1] else None
 
     def values(self, data: dict[str, Any]) -> list[Any]:
         """Never empty: where nothing is found, a gap stands in."""
         if not self._paths:
             return list(_strings(data)) or [Gap.ABSENT]
+        if self._simple and type(value := data.get(self._simple)) in (str, int, float, bool):
+            return [value]
         present = []
         for path in self._paths:
             found: list[Any] = []

@@ -22,6 +22,8 @@ _FLAGS = glob.GLOBSTAR | glob.DOTGLOB | glob.FORCEUNIX
 _WINDOWS = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 _HOME = re.compile(r"~([A-Za-z_][\w.-]*)?(/|$)")
 _UNROOTED = re.compile(r"~[-+0-9]*([\\/]|$)|[A-Za-z]:|\\|\$\{?[A-Z_]+\}?([\\/]|$)|%\w+%|[A-Za-z][A-Za-z0-9+.-]+:/")
+# These would pass for the forms that stand for a home folder or a drive.
+_LOOKALIKE = re.compile(r"/(~|\w+:)(/|$)")
 _HOMES = ("/~", "/home/*", "/Users/*", "/root", "/var/root", "/?:/users/*")
 
 
@@ -45,8 +47,7 @@ def resolve(text: str, cwd: str | None) -> Path:
         return Path("/unc:" + text[1:] if text.startswith("//") else "/" + text, rooted=True, windows=True)
     if text.startswith("/"):
         text = posixpath.normpath("/" + text.lstrip("/"))
-        # These would pass for the forms that stand for a home folder or a drive.
-        return Path(text, rooted=not re.match(r"/(~|\w+:)(/|$)", text))
+        return Path(text, rooted=not _LOOKALIKE.match(text))
     if _HOME.match(text):
         inside = _relative(text.partition("/")[2])
         escapes = posixpath.normpath(text.partition("/")[2].lstrip("/") or ".").split("/")[0] == ".."
@@ -148,7 +149,7 @@ class PathGlobs:
             guesses += [
                 Path(home + (path.text if wild else escape(path.text))[2:], rooted=True) for home in _HOMES[1:4]
             ]
-        return MAYBE if any(map(self._could_match, guesses)) else NO
+        return MAYBE if guesses and any(map(self._could_match, guesses)) else NO
 
     def _could_match(self, wildcard: Path) -> bool:
         """Whether a path in which bash expands `*`, `?` and `[...]` could become one of these."""

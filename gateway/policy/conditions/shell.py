@@ -18,6 +18,7 @@ from gateway.yamlfile import Many, Some, Text
 # No pattern spells this out, so only a wildcard matches it.
 _ANY_NAME = "\x01"
 _MOST_FOLDERS = 8
+_DRIVE = re.compile(r"\./[A-Za-z]:[\\/]")
 
 
 class Shell(Cwd):
@@ -54,6 +55,7 @@ class ShellTest:
             self._mentions = PathGlobs(spec.mentions, spec.cwd) if spec.mentions else None
         self._env = Globs(spec.env or [])
         self._cwd = spec.cwd
+        self._is = {text: f"is {quote(text)}" for text in self._patterns.texts} | {"*": "is a command"}
         self._other = f"is not one of {listing(self._patterns.texts, 8)}"
 
     def __call__(self, value: Any, call: Call) -> Finding:
@@ -89,6 +91,8 @@ class ShellTest:
             answer, pattern = self._patterns.match(command.words)
             if answer is not YES:
                 return answer, f"could be {quote(pattern)} in another spelling" if answer else self._other
+            if not command.sets and not command.writes:
+                return YES, self._is[pattern]
         name = next((name for name in command.sets if self._env.match(name) is not YES), None)
         path = next((path for path in command.writes if not self._may_write(path, line)), None)
         extra = (
@@ -99,7 +103,7 @@ class ShellTest:
             else None
         )
         if command.words:
-            return (MAYBE, extra) if extra else (YES, f"is {quote(pattern)}" if pattern != "*" else "is a command")
+            return (MAYBE, extra) if extra else (YES, self._is[pattern])
         # A bare assignment or redirect is no particular program, so only what it does can be permitted.
         if self._patterns.match_all:
             return (MAYBE, extra) if extra else (YES, "is a command")
@@ -150,7 +154,7 @@ def _paths_in(command: Command, cwd: str | None, folders: tuple[str, ...]) -> li
             text = _as_path(escape(word) if wild else word)
             if text.startswith("~") and "/.." in text:
                 text = "/home/user/" + text.partition("/")[2]
-            found.append((shown(word), resolve(re.sub(r"^\./(?=[A-Za-z]:[\\/])", "", text), start), wild))
+            found.append((shown(word), resolve(text[2:] if _DRIVE.match(text) else text, start), wild))
     return found
 
 

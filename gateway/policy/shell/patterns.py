@@ -44,6 +44,8 @@ class _Pattern:
                 self._flags += [_spellings(f"-{letter}") for letter in word[1:]]
             else:
                 self._flags.append(_spellings(word) | {"-" + word.lstrip("-"), "--" + word.lstrip("-")})
+        self.literals = {word.strip().lower() for word in self._subcommands + self._operands if not is_glob(word)}
+        """No command is this one, in any spelling, unless it has these words."""
 
     def starts(self, words: Sequence[str]) -> bool:
         if self.words == ["*"]:
@@ -93,25 +95,30 @@ class CommandPatterns:
 
     def match(self, words: Sequence[str]) -> tuple[Answer, str]:
         """The best answer, and the pattern that gave it."""
-        candidates = self._candidates(words[0])
+        if self.match_all:
+            return YES, "*"
+        name = program(words[0])
+        candidates = self._candidates(name)
+        if len(candidates) > 1 and all(map(is_fixed, words)):
+            present = {shown(word).strip().lower() for word in words}
+            candidates = [pattern for pattern in candidates if pattern.literals <= present]
         for pattern in candidates:
             if pattern.starts(words):
                 return YES, pattern.text
         for pattern in candidates:
             if pattern.could_follow(words[1:]):
                 return MAYBE, pattern.text
-        name = program(words[0])
         if name in _LAUNCHERS or (_RUNNERS.fullmatch(name) and not {"run", "exec", "x", "dlx"}.isdisjoint(words[1:6])):
             inner = [piece for word in words[1:100] for piece in re.split(r"[\s;&|()]+", word, maxsplit=100) if piece]
             for at, word in enumerate(inner[:200]):
-                for pattern in self._candidates(word):
+                for pattern in self._candidates(program(word)):
                     if pattern.could_follow(inner[at + 1 : 200]):
                         return MAYBE, pattern.text
         return NO, ""
 
-    def _candidates(self, word: str) -> list[_Pattern]:
-        name = program(word)
-        return self._by_program.get(name, []) + [each for each in self._wild if fnmatchcase(name, each.program)]
+    def _candidates(self, name: str) -> list[_Pattern]:
+        named = self._by_program.get(name, [])
+        return named + [each for each in self._wild if fnmatchcase(name, each.program)] if self._wild else named
 
 
 def _split(text: str) -> list[str]:

@@ -1,3 +1,4 @@
+import gc
 import logging
 import os
 import signal
@@ -73,6 +74,9 @@ def _run(settings: Config) -> None:
         reloader.follow(reports=settings.workers == 1)
         server.run(listeners)
 
+    # What is loaded by now lives for good, and a parsed request is thousands of objects with no cycle among them.
+    gc.freeze()
+    gc.set_threshold(20_000)
     if settings.workers > 1:
         Workers(settings.workers, listeners, reloader, work).run()
     else:

@@ -21,19 +21,22 @@ class ServerSentEvents:
         return len(self._buffer)
 
     def feed(self, chunk: bytes) -> Iterator[Frame]:
-        start = 0
-        if not self._buffer and b"\r" not in chunk:
-            while usual := _USUAL.match(chunk, start):
-                start = usual.end()
-                yield Frame(usual[0], usual[1].decode(), usual[2] or None)
-            if start == len(chunk):
+        if self._buffer:
+            searched = max(len(self._buffer) - 3, 0)
+            self._buffer += chunk
+            if not _BLANK_LINE.search(self._buffer, searched):
                 return
-        searched = max(len(self._buffer) - 3, 0)
-        self._buffer += chunk[start:]
-        ends = [blank.end() for blank in _BLANK_LINE.finditer(self._buffer, searched)]
-        raws = [bytes(self._buffer[begin:end]) for begin, end in zip([0, *ends], ends, strict=False)]
-        del self._buffer[: ends[-1] if ends else 0]
-        yield from map(_frame, raws)
+            chunk, self._buffer = bytes(self._buffer), bytearray()
+        start, has_cr = 0, b"\r" in chunk
+        while start < len(chunk):
+            if found := not has_cr and _USUAL.match(chunk, start):
+                yield Frame(found[0], found[1].decode(), found[2] or None)
+            elif found := _BLANK_LINE.search(chunk, start):
+                yield _frame(chunk[start : found.end()])
+            else:
+                self._buffer += chunk[start:]
+                return
+            start = found.end()
 
     def finish(self) -> Iterator[Frame]:
         """Some clients act on a last event that lacks its blank line, so it counts."""

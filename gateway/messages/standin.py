@@ -5,7 +5,7 @@ Stand-ins live on in saved conversations. Whatever version is written, version 1
 
 import hashlib
 
-from gateway.messages.strict_json import Json, dumps, loads, objects
+from gateway.messages.strict_json import Json, dumps, loads, objects, text_of
 
 PREFIX = "tool_gateway_denied_"
 _CACHE = "cache_control"
@@ -24,20 +24,15 @@ def restore(messages: list[Json]) -> set[str]:
     denials: dict[str, Json] = {}
     for message in messages:
         for block in objects(message.get("content")):
-            match block:
-                case {"type": "tool_use", "id": str(call_id), "name": str(name)} if name.startswith(PREFIX):
-                    if denial := _restore_call(block):
-                        denials[call_id] = denial
-                case {"type": "tool_result", "tool_use_id": str(call_id)} if call_id in denials:
-                    marked = next((each for each in [block, *objects(block.get("content"))] if _kept(each, _CACHE)), {})
-                    result = {
-                        "type": "tool_result",
-                        "tool_use_id": call_id,
-                        **denials[call_id],
-                        **_kept(marked, _CACHE),
-                    }
-                    block.clear()
-                    block.update(result)
+            kind = block.get("type")
+            if kind == "tool_use" and type(name := block.get("name")) is str and name.startswith(PREFIX):
+                if type(call_id := block.get("id")) is str and (denial := _restore_call(block)):
+                    denials[call_id] = denial
+            elif denials and kind == "tool_result" and (call_id := text_of(block.get("tool_use_id"))) in denials:
+                marked = next((each for each in [block, *objects(block.get("content"))] if _kept(each, _CACHE)), {})
+                result = {"type": kind, "tool_use_id": call_id, **denials[call_id], **_kept(marked, _CACHE)}
+                block.clear()
+                block.update(result)
     return set(denials)
 
 

@@ -1,7 +1,7 @@
 """The web application: the gateway's own routes, and the proxy behind them."""
 
 import os
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable
 from contextlib import asynccontextmanager
 
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
@@ -43,10 +43,10 @@ def create_app(services: Services, metrics_port: int | None = None) -> ASGIApp:
             return await router(scope, receive, send)
         scope["gateway.id"] = request_id = f"tg_{os.urandom(12).hex()}"
 
-        async def send_with_id(message: Message) -> None:
+        def send_with_id(message: Message) -> Awaitable[None]:
             if message["type"] == "http.response.start":
                 message["headers"] = [*message["headers"], (b"x-tool-gateway-id", request_id.encode())]
-            await send(message)
+            return send(message)
 
         is_own = scope["path"] in own and scope["method"] in ("GET", "HEAD")
         if metrics_port:

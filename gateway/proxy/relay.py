@@ -75,7 +75,8 @@ class StreamRelay:
         self._judge = judge
         self._filter = StreamFilter(framing, most_held=caps.held_bytes, depth=caps.json_depth, hold=judge.enforcing)
         self._pinger: asyncio.Task[None] | None = None
-        self._last_write = asyncio.get_running_loop().time()
+        self._now = asyncio.get_running_loop().time
+        self._last_write = self._now()
 
     async def run(self) -> None:
         try:
@@ -117,12 +118,12 @@ class StreamRelay:
                 self._client.framing = self._filter.framing
                 await self._client.start(self._response.status, self._response.headers)
             await self._client.write(data)
-            self._last_write = asyncio.get_running_loop().time()
+            self._last_write = self._now()
 
     async def _ping(self) -> None:
-        loop, interval = asyncio.get_running_loop(), self._services.config.caps.ping_seconds
+        interval = self._services.config.caps.ping_seconds
         while True:
-            if (wait := self._last_write + interval - loop.time()) > 0:
+            if (wait := self._last_write + interval - self._now()) > 0:
                 await asyncio.sleep(wait)
             else:
                 await self._write(self._filter.framing.encode({"type": "ping"}))

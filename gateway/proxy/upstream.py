@@ -1,9 +1,8 @@
 """The upstream's side of a request. It follows no redirect, keeps no cookie and never retries."""
 
-import asyncio
 import urllib.request
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from functools import lru_cache
 
 import aiohttp
@@ -13,6 +12,7 @@ from httpx_aiohttp import AiohttpTransport
 from gateway.errors import ApiError, UpstreamError, unreadable
 from gateway.proxy.compression import expand
 from gateway.proxy.headers import Headers, for_client
+from gateway.proxy.watchdog import Watchdog
 
 _CONNECT_SECONDS = 10
 _SLICE = 64 * 1024
@@ -21,11 +21,11 @@ _parse_url = lru_cache(maxsize=64)(httpx.URL)
 
 
 class Response:
-    def __init__(self, response: httpx.Response, silence: float) -> None:
+    def __init__(self, response: httpx.Response, watchdog: Watchdog) -> None:
         self.status = response.status_code
         self.headers = for_client(response.headers.raw)
         self._response = response
-        self._silence = silence
+        self._watchdog = watchdog
 
     def header(self, name: str) -> str:
         return str(self._response.headers.get(name, ""))
@@ -42,10 +42,12 @@ class Response:
         stream = self._response.stream
         assert isinstance(stream, httpx.AsyncByteStream)
         try:
+            self._watchdog.wait()
             async for chunk in expand(self.header("content-encoding"), aiter(stream)):
+                self._watchdog.rest()
                 yield chunk
-        except httpx.TimeoutException:
-            raise _silent(self._silence) from None
+                self._watchdog.wait()
+            self._watchdog.rest()
         except (httpx.TransportError, aiohttp.ClientError, aiohttp.http.HttpProcessingError):
             raise UpstreamError("broken", "the connection to the upstream broke in the middle of its reply") from None
         except ValueError as error:
@@ -64,7 +66,7 @@ class Upstream:
     def __init__(self, url: str, silence: float) -> None:
         usual = httpx.URL(url)
         self._silence = silence
-        self._extensions = {"timeout": {"connect": min(_CONNECT_SECONDS, silence), "read": silence}}
+        self._extensions = {"timeout": {"connect": min(_CONNECT_SECONDS, silence)}}
         secure = usual.scheme == "https"
         proxy = secure and not urllib.request.proxy_bypass(usual.host) and urllib.request.getproxies().get("https")
         self._tls = httpx.create_ssl_context(verify=secure)
@@ -89,45 +91,47 @@ class Upstream:
     @asynccontextmanager
     async def send(self, request: httpx.Request) -> AsyncIterator[Response]:
         try:
-            # The transport's own clock starts only once the body is sent, which an upstream can stall for ever.
-            async with asyncio.timeout(self._silence) as clock:
-                if isinstance(request.stream, httpx.ByteStream) and len(request.content) > _SLICE:
-                    _slice_body(request)
-                if not isinstance(request.stream, httpx.ByteStream):
-                    request.stream = _Winding(request.stream, clock, self._silence)
-                response = await self._transport.handle_async_request(request)
-        except httpx.ConnectTimeout:
+            async with Watchdog(self._silence) as watchdog:
+                response = await self._open(request, watchdog)
+                try:
+                    if 300 <= response.status_code < 400 and response.status_code != 304:
+                        raise UpstreamError(
+                            "redirect", "the upstream answered with a redirect, which could lead around the gateway"
+                        )
+                    yield Response(response, watchdog)
+                finally:
+                    await response.aclose()
+        except TimeoutError:
+            silent = f"the upstream was silent for {self._silence:g} s (caps.upstream_silence_seconds)"
+            raise UpstreamError("timeout", silent) from None
+
+    async def _open(self, request: httpx.Request, watchdog: Watchdog) -> httpx.Response:
+        if isinstance(request.stream, httpx.ByteStream) and len(request.content) > _SLICE:
+            _slice_body(request)
+        if not isinstance(request.stream, httpx.ByteStream):
+            request.stream = _Watched(request.stream, watchdog)
+        try:
+            return await self._transport.handle_async_request(request)
+        except httpx.TimeoutException:
             raise UpstreamError("connect", f"the upstream at {request.url.host} did not accept a connection") from None
-        except (TimeoutError, httpx.TimeoutException):
-            raise _silent(self._silence) from None
         except (httpx.TransportError, aiohttp.ClientError) as error:
             cause = type(error.__cause__ or error).__name__
             raise UpstreamError("connect", f"the upstream at {request.url.host} gave no answer ({cause})") from None
-        try:
-            if 300 <= response.status_code < 400 and response.status_code != 304:
-                raise UpstreamError(
-                    "redirect", "the upstream answered with a redirect, which could lead around the gateway"
-                )
-            yield Response(response, self._silence)
-        finally:
-            await response.aclose()
 
     async def close(self) -> None:
         await self._transport.aclose()
 
 
-class _Winding(httpx.AsyncByteStream):
-    """A body that winds a timeout up again with each piece that is sent."""
+class _Watched(httpx.AsyncByteStream):
+    """A body of which each piece that the upstream takes is a sign of life."""
 
-    def __init__(self, stream: object, clock: asyncio.Timeout, seconds: float) -> None:
+    def __init__(self, stream: object, watchdog: Watchdog) -> None:
         assert isinstance(stream, httpx.AsyncByteStream)
-        self._stream, self._clock, self._seconds = stream, clock, seconds
+        self._stream, self._watchdog = stream, watchdog
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         async for piece in self._stream:
-            # The upstream may answer before it has the whole body, which stops the clock for good.
-            with suppress(RuntimeError):
-                self._clock.reschedule(asyncio.get_running_loop().time() + self._seconds)
+            self._watchdog.wait()
             yield piece
 
 
@@ -141,7 +145,3 @@ async def _slices(body: bytes) -> AsyncIterator[bytes]:
     """TLS keeps a buffer as large as the largest write, and a spent generator lets go of the body."""
     for start in range(0, len(body), _SLICE):
         yield body[start : start + _SLICE]
-
-
-def _silent(seconds: float) -> UpstreamError:
-    return UpstreamError("timeout", f"the upstream was silent for {seconds:g} s (caps.upstream_silence_seconds)")

@@ -5,7 +5,8 @@ import time
 
 from benchmarks.report import figure, table
 from tests.support.builders import call, reply, text
-from tests.support.gateway import memory, run_gateway
+from tests.support.gateway import run_gateway
+from tests.support.processes import memory
 from tests.support.upstream import Raw, Upstream
 
 _SIZE = 500 * 10**6
@@ -21,10 +22,10 @@ def measure() -> None:
     count = _SIZE // len(chunk) + 1
     with Upstream() as upstream, run_gateway("rules: {id: reads, allow: read}", upstream.url) as gateway:
         upstream.script(Raw([chunk] * count))
-        before, started = memory(gateway.process.pid, peak=True), time.monotonic()
+        before, started = memory(gateway.process.pid, "HWM"), time.monotonic()
         with gateway.http.stream("GET", "/v1/messages/batches/b/results") as response:
             lines = sum(piece.count(b"\n") for piece in response.iter_bytes())
-        added, seconds = memory(gateway.process.pid, peak=True) - before, time.monotonic() - started
+        added, seconds = memory(gateway.process.pid, "HWM") - before, time.monotonic() - started
         denied = gateway.metric("tool_gateway_tool_calls_total", decision="deny")
     assert (lines, denied) == (10 * count, count)
     row = [f"{count * len(chunk) / 10**6:.0f} MB", f"{lines:,}", f"{count:,}", figure(added / 10**6), figure(seconds)]

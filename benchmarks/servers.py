@@ -12,7 +12,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.workloads import MODEL, Json, policy
-from tests.support.gateway import API_KEY, COMMAND, ROOT, clean_env, eventually, memory
+from tests.support.gateway import API_KEY, COMMAND, ROOT, clean_env, eventually
+from tests.support.processes import memory
 
 LITELLM = ROOT / ".tools/litellm/bin/litellm"
 
@@ -48,8 +49,8 @@ class Server:
         # Linux's clock for all of a process's threads. /proc counts only in steps of 10 ms.
         return time.clock_gettime((~self.pid << 3) | 2)
 
-    def megabytes(self, *, peak: bool = False) -> float:
-        return memory(self.pid, peak=peak) / 10**6
+    def megabytes(self, kind: str = "RSS") -> float:
+        return memory(self.pid, kind) / 10**6
 
 
 Running = AbstractContextManager[Server]

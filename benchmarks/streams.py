@@ -27,6 +27,6 @@ async def measure() -> None:
                 for start in (servers.bare, servers.gateway):
                     with start(url, SSL_CERT_FILE=trusted) as server:
                         most, errors, longest = await hold_streams(server, workload, count, _PER_SECOND)
-                        peak = figure(server.megabytes(peak=True))
+                        peak = figure(server.megabytes("HWM"))
                     rows.append([title, server.name, f"{most:,}", errors, f"{longest:.1f}", peak])
     table(["Streams", "Through", "Open at once", "Errors", "Longest, s", "Peak memory, MB"], rows)

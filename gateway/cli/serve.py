@@ -74,9 +74,8 @@ def _run(settings: Config) -> None:
         reloader.follow(reports=settings.workers == 1)
         server.run(listeners)
 
-    # What is loaded by now lives for good, and a parsed request is thousands of objects with no cycle among them.
+    # Spares every full collection a walk through all the modules.
     gc.freeze()
-    gc.set_threshold(20_000)
     if settings.workers > 1:
         Workers(settings.workers, listeners, reloader, work).run()
     else:

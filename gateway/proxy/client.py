@@ -45,8 +45,7 @@ class Client:
 
     def __exit__(self, kind: type[BaseException] | None, error: object, trace: TracebackType | None) -> bool:
         work, self._work = self._work, None
-        if self._watcher:
-            self._watcher.cancel()
+        self._stop_watching()
         return self._gone and work is not None and work.uncancel() == 0 and kind is asyncio.CancelledError
 
     def header(self, name: bytes) -> str:
@@ -93,8 +92,8 @@ class Client:
 
     async def write(self, data: bytes, *, last: bool = False) -> None:
         await self._send({"type": "http.response.body", "body": data, "more_body": not last})
-        if last and self._watcher:
-            self._watcher.cancel()
+        if last:
+            self._stop_watching()
 
     async def respond(self, status: int, headers: Headers, body: bytes) -> None:
         await self.start(status, [*headers, (b"content-length", b"%d" % len(body))])
@@ -103,6 +102,11 @@ class Client:
     async def _watch(self) -> None:
         await self._receive()
         self._hang_up()
+
+    def _stop_watching(self) -> None:
+        if self._watcher:
+            self._watcher.cancel()
+            self._watcher = None
 
     def _hang_up(self) -> None:
         if self._work and not self._gone:

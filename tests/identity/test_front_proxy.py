@@ -4,6 +4,7 @@ import pytest
 
 from tests.identity.callers import DISTANT_PROXY, FRONT_PROXY, POLICY, ask, assert_unauthenticated, known_as
 from tests.support.builders import request
+from tests.support.wire import connect, read_answer
 
 
 @pytest.fixture
@@ -30,6 +31,13 @@ def test_a_missing_or_bad_user_is_refused(gateway, upstream, user):
 def test_a_repeated_header_is_refused(gateway, repeated):
     headers = [repeated, ("x-user-id", "bob"), ("x-user-groups", "finance")]
     assert_unauthenticated(gateway.http.post("/v1/messages", json=request(), headers=headers))
+
+
+def test_a_trailer_is_no_header(gateway):
+    with connect(gateway) as client:
+        head = b"POST /v1/messages HTTP/1.1\r\nhost: g\r\ntransfer-encoding: chunked\r\n\r\n"
+        client.sendall(head + b"2\r\n{}\r\n0\r\nx-user-id: alice\r\n\r\n")
+        assert read_answer(client)[0] == 401
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,10 @@
 """Unusual but honest traffic."""
 
 import json
-import socket
 
 from tests.support.builders import call, events, read_sse, reply, request, sse, text, tool
 from tests.support.upstream import Raw
+from tests.support.wire import connect, read_answer
 
 POLICY = "default: allow\nrules: [{id: no, deny: bad}, {id: watch, flag: odd}]"
 SSE = "text/event-stream"
@@ -74,8 +74,15 @@ def test_shadow_mode_does_not_count_text_as_held(serve, upstream):
 
 
 def test_a_body_that_stalls_gets_408(serve):
-    url = serve(POLICY, config={"caps": {"client_silence_seconds": 0.2}}).http.base_url
+    gateway = serve(POLICY, config={"caps": {"client_silence_seconds": 0.2}})
     for path in (b"/v1/messages", b"/v1/files"):
-        with socket.create_connection((url.host, url.port), timeout=60) as connection:
-            connection.sendall(b"POST %s HTTP/1.1\r\nhost: x\r\ncontent-length: 10\r\n\r\n{" % path)
-            assert connection.recv(12) == b"HTTP/1.1 408"
+        with connect(gateway) as client:
+            client.sendall(b"POST %s HTTP/1.1\r\nhost: x\r\ncontent-length: 10\r\n\r\n{" % path)
+            assert read_answer(client)[0] == 408
+
+
+def test_what_is_not_http_gets_an_error_in_the_apis_shape(serve):
+    with connect(serve(POLICY)) as client:
+        client.sendall(b"hello\r\n\r\n")
+        status, body = read_answer(client)
+    assert (status, json.loads(body)["error"]["type"]) == (400, "invalid_request_error")

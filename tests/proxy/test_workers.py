@@ -5,16 +5,16 @@ import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from pathlib import Path
 
 import httpx
 import pytest
 
 from tests.support.builders import call, events, reply, request, sse, text
 from tests.support.gateway import PATIENCE, cli, eventually, run_gateway
+from tests.support.processes import children, needs_proc, state_of
 from tests.support.wire import Gated, message_of, outline
 
-pytestmark = pytest.mark.skipif(not Path("/proc/self/stat").exists(), reason="workers are found through Linux's /proc")
+pytestmark = needs_proc
 
 POLICY = "rules: {id: reading, allow: read}"
 CALLS = "tool_gateway_tool_calls_total"
@@ -36,20 +36,9 @@ def gateway(upstream):
         yield it
 
 
-def state_of(pid):
-    """The kernel's letter for a process, or None once it has ended."""
-    try:
-        state = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0]
-    except (FileNotFoundError, ProcessLookupError):
-        return None
-    return None if state in "ZX" else state
-
-
 def workers_of(gateway):
     def both():
-        pid = gateway.process.pid
-        children = map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split())
-        alive = set(filter(state_of, children))
+        alive = children(gateway.process.pid)
         return len(alive) == 2 and alive
 
     return eventually(both)

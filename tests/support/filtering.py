@@ -38,13 +38,15 @@ def edit_for(found, on_deny):
     return plan_edit(found, [entry(use) for use in found.tool_uses()], on_deny)
 
 
-def filtered(chunks, on_deny="notice", sent=None, framing=ServerSentEvents):
-    """What the client gets. `sent` collects it even when the filter raises."""
+def filtered(chunks, on_deny="notice", sent=None, framing=ServerSentEvents, judged=None):
+    """What the client gets. `sent` collects it even when the filter raises, and `judged` the replies."""
     sent = [] if sent is None else sent
     stream = StreamFilter(framing(), most_held=2**20, depth=200)
     try:
         for chunk in [*chunks, None]:
             for found in stream.finish() if chunk is None else stream.feed(chunk):
+                if judged is not None:
+                    judged.append(found)
                 stream.release(edit_for(found, on_deny))
     finally:
         sent.append(stream.take())

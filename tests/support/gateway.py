@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import subprocess
 import sys
 import time
@@ -32,12 +31,6 @@ def eventually(predicate, timeout=PATIENCE):
         assert time.monotonic() < deadline, f"still false after {timeout} s: {predicate}"
         time.sleep(0.02)
     return value
-
-
-def memory(pid, peak=False):
-    """A process's resident bytes: now, or the most so far."""
-    status = Path(f"/proc/{pid}/status").read_text()
-    return int(re.search(rf"{'VmHWM' if peak else 'VmRSS'}:\s*(\d+)", status)[1]) * 1024
 
 
 def cli(*args, env=None, cwd=None, stdin=""):

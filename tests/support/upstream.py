@@ -56,6 +56,14 @@ class Upstream:
     def script(self, *answers):
         self._script.extend(answers)
 
+    def close_idle_connections(self):
+        async def close():
+            for connection in self._runner.server.connections:
+                if not connection._request_in_progress:
+                    connection.force_close()
+
+        self._run(close())
+
     def __enter__(self):
         self.loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self.loop.run_forever, daemon=True)

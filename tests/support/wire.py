@@ -2,12 +2,15 @@
 
 import asyncio
 import json
+import socket
 import threading
+from http.client import HTTPResponse
 
 import pytest
 from aiohttp import web
 
 from tests.support.builders import read_sse, sse
+from tests.support.gateway import PATIENCE
 from tests.support.upstream import Raw
 
 STAND_IN = "tool_gateway_denied_"
@@ -107,6 +110,22 @@ def dropped(sent, content_type="text/event-stream"):
         return response
 
     return answer
+
+
+def connect(gateway):
+    """A plain socket, for a client that no library would be."""
+    return socket.create_connection((gateway.http.base_url.host, gateway.http.base_url.port), PATIENCE)
+
+
+def post(body):
+    return b"POST /v1/messages HTTP/1.1\r\nhost: gateway\r\ncontent-length: %d\r\n\r\n%s" % (len(body), body)
+
+
+def read_answer(client):
+    """The status and the body."""
+    with HTTPResponse(client) as response:
+        response.begin()
+        return response.status, response.read()
 
 
 def raw_json(value):

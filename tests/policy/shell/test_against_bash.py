@@ -13,10 +13,10 @@ import pytest
 from gateway.policy import Call, decide
 from gateway.policy.shell import read_line
 from tests.policy.shell.lines import lines
+from tests.support.effort import EFFORT, SEED
 from tests.support.policies import policy
 
-SEED = int(os.environ.get("SHELL_TEST_SEED", "1"))
-COUNT = int(os.environ.get("SHELL_TEST_LINES", "600"))
+COUNT = 600 * EFFORT
 
 STUBS = ["ok", "tool", "bad"]
 REAL = ["env", "timeout", "xargs", "find", "nice", "bash", "sh"]

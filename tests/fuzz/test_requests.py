@@ -1,0 +1,31 @@
+"""The API, not the gateway, answers for a request's shape: no shape breaks the reading of one."""
+
+import json
+import random
+from collections import Counter
+
+from gateway.messages.conversation import parse_request, read_conversation, restore_request
+from gateway.messages.standin import stand_in
+from gateway.messages.strict_json import dumps
+from tests.fuzz.mutations import change_value
+from tests.support.builders import assistant, call, request, result, tool, user
+from tests.support.effort import EFFORT, SEED
+
+
+def test_mangled_requests():
+    rng, seen = random.Random(SEED), Counter()
+    denied, added = stand_in(call("bad", {"a": 1}), "No."), {"type": "tool_addition", "tool": {"definition": tool("b")}}
+    history = [assistant(denied), user(result(denied)), {"role": "system", "content": [added]}]
+    history += [assistant({"type": "compaction", "content": "", "tool_changes": [added]})]
+    toolset = {"type": "browser_toolset_20260801", "configs": {"zoom": {"enabled": False}}}
+    source = json.dumps(request("ok", toolset, messages=history, mcp_servers=[{"name": "m"}]))
+    for _ in range(2000 * EFFORT):
+        body = json.loads(source)
+        for _ in range(rng.randint(1, 4)):
+            change_value(rng, body)
+        parsed = parse_request(json.dumps(body).encode())
+        restored = restore_request(parsed)
+        tools = read_conversation(parsed, restored, lambda _: None).tools
+        assert tools.size() > 0 and (restored or json.loads(dumps(parsed)) == body), body
+        seen[bool(restored)] += 1
+    assert min(seen[True], seen[False]) > 100, seen

@@ -1,4 +1,3 @@
-import gc
 import logging
 import os
 import signal
@@ -13,8 +12,9 @@ import click
 from gateway.config import Config, load_config
 from gateway.policy import load_policy
 from gateway.proxy.app import create_app
+from gateway.proxy.process import make_room_for, tune_memory
 from gateway.proxy.reload import Reloader, stamps
-from gateway.proxy.server import create_server, listen, make_room_for, url_of
+from gateway.proxy.server import create_server, listen, url_of
 from gateway.proxy.services import Services
 from gateway.proxy.workers import Workers
 from gateway.telemetry.logs import log, start_logging
@@ -74,8 +74,7 @@ def _run(settings: Config) -> None:
         reloader.follow(reports=settings.workers == 1)
         server.run(listeners)
 
-    # Spares every full collection a walk through all the modules.
-    gc.freeze()
+    tune_memory()
     if settings.workers > 1:
         Workers(settings.workers, listeners, reloader, work).run()
     else:

@@ -1,14 +1,11 @@
 """Runs the application on a socket."""
 
-import logging
 import math
 import multiprocessing
 import os
-import resource
 import signal
 import socket
 import time
-from contextlib import suppress
 from functools import partial
 from types import FrameType
 
@@ -19,10 +16,8 @@ from gateway.config import Caps
 from gateway.errors import SetupError
 from gateway.proxy.connection import Connection
 from gateway.proxy.services import Services
-from gateway.telemetry.logs import log
 
 _BACKLOG = 4096
-_OTHER_FILES = 100
 _LINGER_SECONDS = 5
 _DRAIN_SECONDS = 600
 # Longer than common load balancers keep an idle connection, so that it is never the gateway that closes one in use.
@@ -39,19 +34,6 @@ def listen(host: str, port: int, caps: Caps) -> socket.socket:
         # Connections inherit this. Linux then drops one whose client has vanished, or takes nothing for that long.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, math.ceil(caps.unread_seconds * 1000))
     return listener
-
-
-def make_room_for(requests: int) -> None:
-    """Each takes two sockets, and the usual soft limit is 1,024 open files."""
-    needed, (soft, hard) = 2 * requests + _OTHER_FILES, resource.getrlimit(resource.RLIMIT_NOFILE)
-    # Idle connections take some too. macOS refuses a limit that is above the kernel's own.
-    for wanted in (needed, 4 * needed):
-        with suppress(ValueError, OverflowError):
-            wanted = max(soft, wanted if hard == resource.RLIM_INFINITY else min(wanted, hard))
-            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
-            soft = wanted
-    if soft < needed:
-        log("too few open files are allowed for caps.concurrent_requests", logging.WARNING, allowed=soft, needed=needed)
 
 
 def url_of(listener: socket.socket) -> str:

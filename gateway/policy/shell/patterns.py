@@ -56,11 +56,12 @@ class _Pattern:
 
     def could_follow(self, arguments: Sequence[str]) -> bool:
         """Whether these, after the right program, could make this command in another spelling."""
-        if any(MANY in word for word in arguments):
+        if MANY in "".join(arguments):
             return self._has_subcommands(arguments)
         # `--` can be the value of an option, and then it ends nothing.
         ends = (at for at, word in enumerate(arguments) if word == "--" and not (at and _is_flag(arguments[at - 1])))
-        options = arguments[: next(ends, None)] if self.program != "find" else arguments
+        options = arguments[: next(ends, None)] if self.program != "find" and "--" in arguments else arguments
+        options = [word for word in options if word[:1] == "-" or not is_fixed(word)]
         return (
             self._has_subcommands(arguments)
             and all(any(_could_be_flag(word, each) for word in options for each in flag) for flag in self._flags)

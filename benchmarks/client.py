@@ -74,6 +74,7 @@ async def first_text_milliseconds(servers: list[Server], workload: Workload) -> 
     async def once(server: Server) -> float:
         times = [time.perf_counter()]
         await send(session, server, workload, lambda: times.append(time.perf_counter()))
+        await _idle(server)
         return (times[1] - times[0]) * 1000
 
     async with connect() as session:

@@ -8,6 +8,8 @@ data:
     metrics_port: 9090
     store: redis://tool-gateway-valkey:6379
     audit: {path: "-"}
+    # Streams with 200 KB requests take about 0.25 MB each, and the pod's memory limit is 1Gi.
+    caps: {concurrent_requests: 2500}
 ---
 apiVersion: v1
 kind: ConfigMap

@@ -1,4 +1,3 @@
-import logging
 import os
 import signal
 from collections.abc import Callable
@@ -59,16 +58,8 @@ def _run(settings: Config) -> None:
     listeners = [listen(settings.host, port, settings.caps) for port in ports]
     metrics_port = None if settings.metrics_port is None else listeners[-1].getsockname()[1]
     server = create_server(create_app(services, metrics_port), settings.caps, services)
-    urls = dict(zip(("url", "metrics_url"), map(url_of, listeners), strict=False))
-    log(
-        "listening",
-        trace=False,
-        level=logging.INFO,
-        **urls,
-        policy=settings.policy,
-        revision=policy.revision,
-        mode=policy.settings.mode,
-    )
+    urls: dict[str, Any] = dict(zip(("url", "metrics_url"), map(url_of, listeners), strict=False))
+    log("listening", **urls, policy=settings.policy, revision=policy.revision, mode=policy.settings.mode)
 
     def work() -> None:
         reloader.follow(reports=settings.workers == 1)

@@ -30,7 +30,10 @@ Recall = Callable[[str], Conversation | None]
 """Finds the conversation that led to the reply with this id."""
 
 
-def parse_request(body: bytes, depth: int = strict_json.MAX_DEPTH) -> Json:
+def parse_request(body: bytes, depth: int = strict_json.MAX_DEPTH, most_bytes: int = 0) -> Json:
+    # Parsed, a body of nothing but `{},` takes thirty times its size.
+    if strict_json.holds_more_than(most := max(most_bytes // 16, 2**20), body):
+        raise ApiError(413, f"the request holds more than {most} JSON values")
     try:
         request = strict_json.loads(body, depth)
     except ValueError as error:

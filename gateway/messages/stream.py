@@ -40,6 +40,10 @@ class StreamFilter:
     def holding(self) -> bool:
         return bool(self._held)
 
+    @property
+    def stopped(self) -> bool:
+        return self._assembly.stopped
+
     def feed(self, chunk: bytes) -> Iterator[Reply]:
         yield from self._read(self.framing.feed(chunk))
         self._check_size(self._kept + self.framing.buffered)

@@ -13,6 +13,7 @@ MAX_DEPTH = 200
 """Also the parser's own limit."""
 
 _SURROGATE = re.compile(rb"\\u[dD](?=[89a-fA-F])")
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"{[,'))
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +59,22 @@ def loads_reply(data: bytes, depth: int = MAX_DEPTH) -> Any:
         except (ValueError, RecursionError):
             raise error from None
         return value
+
+
+def holds_more_than(most: int, data: bytes) -> bool:
+    """Whether there are more values than that, counted without parsing: by brackets and commas outside strings.
+
+    Keys may count too, once there are that many strings.
+    """
+    if len(data) <= most or len(data.translate(None, _NOT_STRUCTURE)) <= most:
+        return False
+    marks = data.replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, _NOT_STRUCTURE).replace(b'""', b"")
+    count = len(marks)
+    for number, string in enumerate(re.finditer(b'"[^"]*"', marks)):
+        if number > most:
+            return True
+        count -= len(string[0])
+    return count > most
 
 
 def dumps(value: Any) -> bytes:

@@ -9,14 +9,14 @@ from gateway.config import UpstreamConfig
 from gateway.errors import SetupError
 from gateway.platforms.anthropic import Anthropic
 from gateway.platforms.aws import Aws
-from gateway.platforms.base import Platform
+from gateway.platforms.base import Headers, Platform
 from gateway.platforms.bedrock import Bedrock
 from gateway.platforms.foundry import Foundry
 from gateway.platforms.routes import Route, Treatment
 from gateway.platforms.vertex import Vertex
 from gateway.yamlfile import suggestion
 
-__all__ = ["Anthropic", "Platform", "Route", "Treatment", "open_platform"]
+__all__ = ["Anthropic", "Headers", "Platform", "Route", "Treatment", "open_platform"]
 
 _PLATFORMS: dict[str, type[Platform]] = {
     "anthropic": Anthropic,

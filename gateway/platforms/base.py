@@ -86,14 +86,19 @@ class Platform:
         """None if a reply of this type is not a stream."""
         return ServerSentEvents() if content_type == "text/event-stream" else None
 
-    def error(self, error: ApiError, path: str) -> tuple[Headers, bytes]:
-        """The extra headers and the JSON body of the gateway's own error."""
-        return [], dumps(error.envelope())
+    def error(self, error: ApiError, path: str) -> tuple[int, Headers, bytes]:
+        """The status, the extra headers and the JSON body of the gateway's own error."""
+        return error.status, [], dumps(error.envelope())
 
     def region(self) -> str:
         if not self.config.region:
             raise SetupError(f"upstream.region: {self.config.platform} needs one, such as us-east-1")
         return self.config.region
+
+
+def standard(status: int) -> int:
+    """529 is Anthropic's own, and the clouds' clients do not retry it."""
+    return 503 if status == 529 else status
 
 
 def bearer(key: bytes) -> Headers:

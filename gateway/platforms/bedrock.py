@@ -10,7 +10,7 @@ from gateway.messages.conversation import parse_request
 from gateway.messages.eventstream import EventStream
 from gateway.messages.framing import Framing
 from gateway.messages.strict_json import Json, dumps
-from gateway.platforms.base import Headers, Platform, Signer, bearer
+from gateway.platforms.base import Headers, Platform, Signer, bearer, standard
 from gateway.platforms.routes import MESSAGES, MODEL, Route, Treatment, under
 from gateway.platforms.sigv4 import SigV4
 
@@ -68,11 +68,11 @@ class Bedrock(Platform):
     def framing(self, content_type: str) -> Framing | None:
         return EventStream() if content_type == "application/vnd.amazon.eventstream" else super().framing(content_type)
 
-    def error(self, error: ApiError, path: str) -> tuple[Headers, bytes]:
+    def error(self, error: ApiError, path: str) -> tuple[int, Headers, bytes]:
         if not _is_invoke(path):
             return super().error(error, path)
         kind = _EXCEPTIONS.get(error.status, "InternalServer") + "Exception"
-        return [(b"x-amzn-errortype", kind.encode())], dumps({"message": error.message})
+        return standard(error.status), [(b"x-amzn-errortype", kind.encode())], dumps({"message": error.message})
 
 
 def _is_invoke(path: str) -> bool:

@@ -4,7 +4,7 @@ import re
 
 from gateway.errors import ApiError
 from gateway.messages.strict_json import dumps
-from gateway.platforms.base import Headers, Platform, Signer, bearer
+from gateway.platforms.base import Headers, Platform, Signer, bearer, standard
 from gateway.platforms.google_token import GoogleToken
 from gateway.platforms.routes import FIRST_PARTY, ID, MODEL, Route, Treatment, under
 
@@ -51,8 +51,8 @@ class Vertex(Platform):
     def key_headers(self, key: bytes) -> Headers:
         return bearer(key)
 
-    def error(self, error: ApiError, path: str) -> tuple[Headers, bytes]:
+    def error(self, error: ApiError, path: str) -> tuple[int, Headers, bytes]:
         if "/publishers/" not in path:
             return super().error(error, path)
-        status = _STATUSES.get(error.status, "UNAVAILABLE")
-        return [], dumps({"error": {"code": error.status, "message": error.message, "status": status}})
+        code, status = standard(error.status), _STATUSES.get(error.status, "UNAVAILABLE")
+        return code, [], dumps({"error": {"code": code, "message": error.message, "status": status}})

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from types import TracebackType
 from typing import Self
 
@@ -9,10 +10,12 @@ from starlette.types import Receive, Scope, Send
 
 from gateway.errors import ApiError
 from gateway.messages.framing import Framing
+from gateway.platforms import Headers
 from gateway.proxy.compression import expand
-from gateway.proxy.headers import Headers
 
 HUNG_UP = 499
+
+_WRITE_BUFFER = 64 * 1024
 
 
 class Client:
@@ -32,6 +35,9 @@ class Client:
         self.stalled: ApiError | None = None
         """Set if the body stopped arriving, which the upstream's transport would report as a fault of its own."""
         self._by_name: dict[bytes, bytes] = dict(self.headers)
+        self.has_body = bool(int(self.header(b"content-length") or 0) or self.header(b"transfer-encoding"))
+        self._unread = self.has_body
+        self._lingers = False
         self._receive = receive
         self._send = send
         self._silence = silence
@@ -67,6 +73,7 @@ class Client:
                 self._hang_up()
                 await asyncio.Future()
             if not (more := message.get("more_body", False)):
+                self._unread = False
                 self._watcher = asyncio.create_task(self._watch())
             if chunk := message.get("body"):
                 yield chunk
@@ -88,16 +95,32 @@ class Client:
 
     async def start(self, status: int, headers: Headers) -> None:
         self.status = status
+        if self._unread:
+            headers = [*headers, (b"connection", b"close")]
         await self._send({"type": "http.response.start", "status": status, "headers": headers})
 
     async def write(self, data: bytes, *, last: bool = False) -> None:
-        await self._send({"type": "http.response.body", "body": data, "more_body": not last})
+        self._lingers = last and self._unread and not self.stalled
+        await self._send({"type": "http.response.body", "body": data, "more_body": not last or self._lingers})
         if last:
             self._stop_watching()
 
     async def respond(self, status: int, headers: Headers, body: bytes) -> None:
         await self.start(status, [*headers, (b"content-length", b"%d" % len(body))])
+        if len(body) > _WRITE_BUFFER:
+            # A second write waits for the client, so that a reply which fills memory still counts as under way.
+            await self.write(body)
+            body = b""
         await self.write(body, last=True)
+
+    async def linger(self) -> None:
+        """Drops the rest of a body that was answered early. To close on it would reset the answer away."""
+        if self._lingers:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(self._silence):
+                    while self._unread:
+                        self._unread = (await self._receive()).get("more_body", False)
+            await self._send({"type": "http.response.body"})
 
     async def _watch(self) -> None:
         await self._receive()

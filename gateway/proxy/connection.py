@@ -1,12 +1,14 @@
-"""A client's connection. uvicorn bounds neither the size of a request's headers nor the wait for them."""
+"""A client's connection: uvicorn's, with bounds on a request's headers, and with the offer of an upgrade ignored."""
 
 import asyncio
 from typing import Any
 
-from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
+from httptools import HttpParserError, HttpParserUpgrade, HttpRequestParser
+from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol, RequestResponseCycle
 
 from gateway.errors import ApiError
 from gateway.messages.strict_json import dumps
+from gateway.telemetry.logs import log
 
 _LARGEST_HEAD = 64 * 1024
 
@@ -16,6 +18,8 @@ class Connection(HttpToolsProtocol):
         super().__init__(*args, **kwargs)
         self._patience = patience
         self._timer: asyncio.TimerHandle | None = None
+        self._running: RequestResponseCycle | None = None
+        """The request that is being answered. uvicorn's `cycle` is the last one read, which may be queued behind it."""
         self._in_head = False
         self._room = _LARGEST_HEAD
         """For what is not a body: a head, or the framing and trailers of a chunked body."""
@@ -26,25 +30,45 @@ class Connection(HttpToolsProtocol):
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._stop_waiting()
+        self.cycle = self._running or self.cycle
         super().connection_lost(exc)
 
     def data_received(self, data: bytes) -> None:
+        self._unset_keepalive_if_required()
         rest = memoryview(data)
         while rest and not self.transport.is_closing():
             piece, rest = rest[: self._room], rest[self._room :]
             self._room -= len(piece)
-            super().data_received(piece)  # type: ignore[arg-type]
+            try:
+                self._parse(piece)
+            except HttpParserError:
+                self._refuse(ApiError(400, "the request is not valid HTTP/1.1"))
             if not self._room:
                 self._refuse(ApiError(431, f"the request's headers are larger than {_LARGEST_HEAD} bytes"))
-        # Also for the rest of a body that was refused, which uvicorn reads and drops with no end in sight.
         if self._idle:
             self._start_waiting()
+
+    def _parse(self, data: memoryview) -> None:
+        while True:
+            try:
+                return self.parser.feed_data(data)
+            except HttpParserUpgrade as stop:
+                # The parser has skipped the body. Java's client and curl --http2 offer an upgrade with every request.
+                if (method := self.parser.get_method()) == b"CONNECT":
+                    raise HttpParserError from None
+                lines = [b"%s %s HTTP/%s" % (method, self.url, self.parser.get_http_version().encode())]
+                lines += [b"%s: %s" % each for each in self.headers if each[0] != b"upgrade"]
+                self.parser = HttpRequestParser(self)
+                self.parser.feed_data(b"\r\n".join([*lines, b"\r\n"]))
+                data = data[stop.args[0] :]
 
     def on_message_begin(self) -> None:
         self._in_head = True
         super().on_message_begin()
 
     def on_headers_complete(self) -> None:
+        if self.parser.should_upgrade():
+            return
         self._in_head, self._room = False, _LARGEST_HEAD
         self._stop_waiting()
         super().on_headers_complete()
@@ -55,8 +79,13 @@ class Connection(HttpToolsProtocol):
         self._room = _LARGEST_HEAD
         super().on_body(body)
 
-    def send_400_response(self, msg: str) -> None:
-        self._refuse(ApiError(400, "the request is not valid HTTP/1.1"))
+    def on_message_complete(self) -> None:
+        if not self._in_head:
+            super().on_message_complete()
+
+    def _start_asgi_task(self, cycle: RequestResponseCycle, app: Any) -> None:
+        self._running = cycle
+        super()._start_asgi_task(cycle, app)
 
     @property
     def _idle(self) -> bool:
@@ -77,7 +106,11 @@ class Connection(HttpToolsProtocol):
         self.transport.close()
 
     def _refuse(self, error: ApiError) -> None:
-        if not self.transport.is_closing() and (self._idle or not self.cycle.response_started):
+        """With no request read, there is no id, and no path that could choose a platform's shape for the error."""
+        if self.transport.is_closing():
+            return
+        log("error", status=error.status, message=error.message)
+        if not self._running or self._running.response_complete or not self._running.response_started:
             body = dumps(error.envelope())
             head = b"content-type: application/json\r\ncontent-length: %d\r\nconnection: close\r\n\r\n" % len(body)
             self.transport.write(STATUS_LINE[error.status] + head + body)

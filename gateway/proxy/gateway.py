@@ -44,6 +44,7 @@ class Gateway:
             self._services.open_requests -= 1
             metrics.active_requests.dec()
             metrics.count_request(route_name, client.status or HUNG_UP, time.perf_counter() - started)
+        await client.linger()
 
     async def _forward(self, client: Client, route: Route, model: str | None) -> None:
         services = self._services
@@ -78,10 +79,10 @@ class Gateway:
             level = logging.WARNING if error.status >= 500 else logging.INFO
             log("error", level, id=client.id, status=error.status, message=error.message)
         if client.status is None:
-            headers, body = self._services.platform.error(error, client.path)
+            status, headers, body = self._services.platform.error(error, client.path)
             if error.status < 500 and error.status != 408:
                 headers.append((b"x-should-retry", b"false"))
-            await client.respond(error.status, [(b"content-type", b"application/json"), *headers], body)
+            await client.respond(status, [(b"content-type", b"application/json"), *headers], body)
         elif client.framing:
             await client.write(client.framing.error(error), last=True)
         # Otherwise the response is left unfinished, and the server drops the connection: that is all that can be said.

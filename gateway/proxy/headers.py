@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-Headers = list[tuple[bytes, bytes]]
+from gateway.platforms import Headers
 
 _ONE_HOP = frozenset(
     b"connection keep-alive proxy-authenticate proxy-authorization proxy-connection te trailer transfer-encoding "
@@ -15,18 +15,18 @@ _NOT_TO_CLIENT = _ONE_HOP | {b"content-encoding", b"alt-svc"}
 
 def for_upstream(headers: Headers) -> Headers:
     # Compression would cost more to undo than it saves, and would hold back a stream's small events.
-    return [*_without(_NOT_UPSTREAM, headers), (b"accept-encoding", b"identity")]
+    return [*_end_to_end(_NOT_UPSTREAM, headers), (b"accept-encoding", b"identity")]
 
 
 def for_client(headers: Headers) -> Headers:
-    return _without(_NOT_TO_CLIENT, [(name.lower(), value) for name, value in headers])
+    return _end_to_end(_NOT_TO_CLIENT, [(name.lower(), value) for name, value in headers])
 
 
 def without(names: Iterable[bytes], headers: Headers) -> Headers:
     return [(name, value) for name, value in headers if name not in names]
 
 
-def _without(names: frozenset[bytes], headers: Headers) -> Headers:
+def _end_to_end(names: frozenset[bytes], headers: Headers) -> Headers:
     named = {each.strip().lower() for name, value in headers if name == b"connection" for each in value.split(b",")}
     dropped = names | named
     return [(name, value) for name, value in headers if name not in dropped and not name.startswith(b"x-tool-gateway-")]

@@ -9,8 +9,8 @@ from gateway.messages.framing import Framing
 from gateway.messages.reply import Reply, parse_reply
 from gateway.messages.stream import StreamFilter
 from gateway.messages.strict_json import dumps
+from gateway.platforms import Headers
 from gateway.proxy.client import Client
-from gateway.proxy.headers import Headers
 from gateway.proxy.judge import Judge
 from gateway.proxy.services import Services
 from gateway.proxy.upstream import Response
@@ -83,10 +83,12 @@ class StreamRelay:
             async for chunk in self._response.chunks():
                 await self._pass(self._filter.feed(chunk))
             await self._pass(self._filter.finish())
-        except ApiError:
+        except ApiError as error:
             # What came before the fault goes out, so that the client sees the same however the bytes were split.
             await self._write(self._filter.take())
-            raise
+            # An error after a whole message would have the client ask again, and run its calls twice.
+            if not (isinstance(error, UpstreamError) and error.kind == "broken" and self._filter.stopped):
+                raise
         finally:
             self._stop_pinging()
             await self._account_for_the_unfinished()

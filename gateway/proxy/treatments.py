@@ -15,10 +15,10 @@ from gateway.messages.batches import point_results_at
 from gateway.messages.conversation import Conversation, parse_request, read_conversation, restore_request
 from gateway.messages.history import History
 from gateway.messages.strict_json import Json, dumps, objects
-from gateway.platforms import Route, Treatment
+from gateway.platforms import Headers, Route, Treatment
 from gateway.policy.wording import quote
 from gateway.proxy.client import Client
-from gateway.proxy.headers import Headers, without
+from gateway.proxy.headers import without
 from gateway.proxy.judge import Judge
 from gateway.proxy.on_deny import choose_on_deny
 from gateway.proxy.recording import Ids
@@ -47,7 +47,7 @@ class Exchange:
     async def read_json(self, most: int, setting: str) -> tuple[bytes, Json]:
         body = await self.client.read(most, setting)
         self.headers = without((b"content-encoding",), self.headers)
-        return body, parse_request(body, self.services.config.caps.json_depth)
+        return body, parse_request(body, self.services.config.caps.json_depth, most)
 
     async def judge_for(self, request: Json, denied: set[str]) -> Judge:
         """Raises ApiError if the request offers a tool that the API would run and the policy denies."""
@@ -62,10 +62,9 @@ class Exchange:
 
 async def _pass(exchange: Exchange) -> Plan:
     client = exchange.client
-    length = client.header(b"content-length")
-    if not int(length or 0) and not client.header(b"transfer-encoding"):
+    if not client.has_body:
         return await client.read(0, "no body"), partial(relay_unread, client)
-    if length:
+    if length := client.header(b"content-length"):
         exchange.headers.append((b"content-length", length.encode()))
     return client.chunks(), partial(relay_unread, client)
 

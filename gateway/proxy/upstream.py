@@ -10,8 +10,9 @@ import httpx
 from httpx_aiohttp import AiohttpTransport
 
 from gateway.errors import ApiError, UpstreamError, unreadable
+from gateway.platforms import Headers
 from gateway.proxy.compression import expand
-from gateway.proxy.headers import Headers, for_client
+from gateway.proxy.headers import for_client
 from gateway.proxy.watchdog import Watchdog
 
 _CONNECT_SECONDS = 10
@@ -123,16 +124,19 @@ class Upstream:
 
 
 class _Watched(httpx.AsyncByteStream):
-    """A body of which each piece that the upstream takes is a sign of life."""
+    """A body of which each piece that the upstream takes is a sign of life. The wait for a piece is the client's."""
 
     def __init__(self, stream: object, watchdog: Watchdog) -> None:
         assert isinstance(stream, httpx.AsyncByteStream)
         self._stream, self._watchdog = stream, watchdog
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
+        self._watchdog.rest()
         async for piece in self._stream:
             self._watchdog.wait()
             yield piece
+            self._watchdog.rest()
+        self._watchdog.wait()
 
 
 def _slice_body(request: httpx.Request) -> None:

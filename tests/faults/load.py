@@ -21,7 +21,7 @@ BODIES = [json.dumps(request("read", "wipe", system="x" * 200_000, stream=each))
 FORBIDDEN_INPUT = "everything"
 
 _CLIENTS = 12
-_SLACK = 25 * 10**6
+_SLACK = 15 * 10**6
 
 
 def honest(recorded):

@@ -8,7 +8,7 @@ from contextlib import ExitStack, suppress
 import pytest
 
 from tests.faults.load import BODIES, POLICY, honest, outcome
-from tests.support.builders import call, events, reply, request, sse
+from tests.support.builders import call, events, reply, request, sse, text
 from tests.support.gateway import PATIENCE, eventually, run_gateway
 from tests.support.processes import memory, needs_proc
 from tests.support.upstream import Raw
@@ -58,7 +58,18 @@ def test_a_request_that_says_how_large_it_is_is_refused_before_it_is_sent(gatewa
 
 
 def test_a_request_that_is_all_nesting(gateway):
-    assert error_of(gateway.post(b"[" * 30 * MIB)) == (400, "invalid_request_error")
+    assert error_of(gateway.post(b"[" * MIB)) == (400, "invalid_request_error")
+
+
+@pytest.mark.parametrize("value", [b"{},", b"[],", b'",",'])
+def test_a_request_that_is_all_small_values(gateway, value):
+    response = gateway.post(gzipped(b'{"messages": [%s0]}' % (value * 7 * MIB)), headers=GZIP)
+    assert error_of(response) == (413, "request_too_large") and "JSON values" in response.text
+
+
+def test_commas_and_brackets_in_text_are_no_values(gateway, upstream):
+    upstream.respond = honest
+    assert gateway.post(request("read", system='\\",{[\\' * MIB)).status_code == 200
 
 
 def test_large_requests_that_fail_are_not_kept(gateway, upstream):
@@ -121,6 +132,32 @@ def test_past_the_cap_on_requests_the_sdk_is_told_to_try_again(upstream):
         gates[0].open()
         eventually(lambda: gateway.metric("tool_gateway_active_requests") == 1)
         assert gateway.post(request("read")).json() == message
+
+
+@pytest.mark.parametrize(
+    ("platform", "path"),
+    [
+        ("bedrock", "/model/m/invoke"),
+        ("vertex", "/v1/projects/p/locations/eu/publishers/anthropic/models/m:rawPredict"),
+    ],
+)
+def test_a_clouds_client_gets_the_status_that_it_retries(upstream, platform, path):
+    upstream.script(gate := Gated())
+    config = {"caps": {"concurrent_requests": 1}, "upstream": {"platform": platform, "region": "us-east-1"}}
+    with run_gateway(POLICY, upstream.url, config=config) as gateway, connect(gateway) as first:
+        first.sendall(post(BODIES[1]).replace(b"/v1/messages", path.encode()))
+        assert gate.waiting.wait(PATIENCE)
+        assert gateway.post(request("read"), path).status_code == 503
+
+
+def test_a_large_reply_counts_until_its_client_has_taken_it(upstream):
+    upstream.script(reply(text("x" * 15 * MIB)))
+    with run_gateway(POLICY, upstream.url, config={"caps": {"concurrent_requests": 1}}) as gateway:
+        with connect(gateway) as slow:
+            slow.sendall(post(BODIES[1]))
+            assert slow.recv(1) == b"H"
+            assert gateway.post(request("read")).status_code == 529
+        eventually(lambda: gateway.metric("tool_gateway_active_requests") == 0)
 
 
 def test_the_limit_on_open_files_is_raised_to_fit_the_cap(upstream):

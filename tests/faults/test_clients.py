@@ -12,6 +12,7 @@ from tests.support.builders import events, reply, sse, text
 from tests.support.effort import EFFORT, SEED
 from tests.support.gateway import eventually, run_gateway
 from tests.support.processes import memory, needs_proc
+from tests.support.upstream import Raw
 from tests.support.wire import connect, post, read_answer
 
 pytestmark = needs_proc
@@ -30,7 +31,7 @@ def gateway(upstream):
 
 def test_hanging_up_at_any_point(gateway):
     rng = random.Random(SEED)
-    for _ in range(200 * EFFORT):
+    for _ in range(800 * EFFORT):
         with connect(gateway) as client:
             sent = rng.choice([rng.randrange(80), rng.randrange(len(WIRE)), len(WIRE), len(WIRE)])
             client.sendall(WIRE[:sent])
@@ -49,6 +50,14 @@ def test_a_slow_sender_is_served_and_one_that_stops_is_told(gateway):
             time.sleep(0.05)
         assert [outcome(*read_answer(each)) for each in (slow, in_head, in_body)] == ["served", "error", "error"]
         assert silent.recv(1) == in_head.recv(1) == b""
+
+
+def test_a_slow_reader_gets_all_of_its_stream(gateway, upstream):
+    start, opening, delta, *rest = events(reply(text("x" * 100_000)))
+    stream = sse([start, opening, *[delta] * 200, *rest])
+    upstream.respond = lambda each: Raw(stream, 200, "text/event-stream") if each.body == b"{}" else honest(each)
+    with gateway.http.stream("POST", "/v1/messages", content=b"{}") as response:
+        assert b"".join(time.sleep(0.01) or piece for piece in response.iter_bytes(100_000)) == stream
 
 
 def test_a_reader_that_stops_holds_the_upstream_back_and_is_dropped(gateway, upstream):

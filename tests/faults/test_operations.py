@@ -38,7 +38,7 @@ def test_the_policy_reloads_ten_times_a_second(upstream):
             (gateway.folder / "next").replace(gateway.folder / "policy.yaml")
             gateway.process.send_signal(signal.SIGHUP)
             time.sleep(0.1)
-        assert gateway.metric("tool_gateway_policy_reloads_total", result="ok") > 1
+            eventually(lambda done=number: gateway.metric("tool_gateway_policy_reloads_total", result="ok") > done)
     assert set(load.tally) == {"served"}
 
 

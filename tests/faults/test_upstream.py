@@ -30,7 +30,7 @@ async def sends_garbage(transport, rng):
     await asyncio.Future()
 
 
-def failing(fault, rng):
+def failing(fault, rng, failed):
     def respond(recorded):
         answer = honest(recorded)
         chunks = b"".join(b"%x\r\n%s\r\n" % (len(chunk), chunk) for chunk in answer.body)
@@ -38,6 +38,7 @@ def failing(fault, rng):
         whole += chunks
 
         async def fail(request):
+            failed.append(True)
             # Short of the last event, after which a fault costs nothing.
             request.transport.write(whole[: rng.randrange(len(whole) - 60)])
             await fault(request.transport, rng)
@@ -50,12 +51,12 @@ def failing(fault, rng):
 
 @pytest.mark.parametrize("fault", [resets, stalls, sends_garbage])
 def test_each_failure_is_a_clear_error(upstream, fault):
-    config = {"caps": {"upstream_silence_seconds": 0.3}}
+    config = {"caps": {"upstream_silence_seconds": 1}}
     with run_gateway(POLICY, upstream.url, config=config) as gateway, returning_to_rest(gateway, upstream):
-        upstream.respond = failing(fault, random.Random(SEED))
+        upstream.respond = failing(fault, random.Random(SEED), failed := [])
         with Load(gateway.url) as load:
-            load.wait_for(150 * EFFORT, "error")
-    assert set(load.tally) == {"served", "error"}
+            load.wait_for(80 * EFFORT, "error")
+    assert set(load.tally) == {"served", "error"} and load.tally["error"] == len(failed)
 
 
 def test_kept_connections_are_closed_just_as_they_are_used_again(upstream):
@@ -73,4 +74,5 @@ def test_kept_connections_are_closed_just_as_they_are_used_again(upstream):
         upstream.respond = respond
         with Load(gateway.url) as load:
             load.wait_for(300 * EFFORT)
-    assert set(load.tally) <= {"served", "error"}
+            load.wait_for(1, "error")
+    assert set(load.tally) == {"served", "error"}

@@ -4,7 +4,6 @@ import json
 
 from tests.support.builders import call, events, read_sse, reply, request, sse, text, tool
 from tests.support.upstream import Raw
-from tests.support.wire import connect, read_answer
 
 POLICY = "default: allow\nrules: [{id: no, deny: bad}, {id: watch, flag: odd}]"
 SSE = "text/event-stream"
@@ -71,18 +70,3 @@ def test_shadow_mode_does_not_count_text_as_held(serve, upstream):
     upstream.script(Raw(stream, content_type=SSE))
     gateway = serve(POLICY + "\nmode: shadow", config={"caps": {"held_bytes": 3000}})
     assert gateway.post(request("bad", stream=True)).content == stream
-
-
-def test_a_body_that_stalls_gets_408(serve):
-    gateway = serve(POLICY, config={"caps": {"client_silence_seconds": 0.2}})
-    for path in (b"/v1/messages", b"/v1/files"):
-        with connect(gateway) as client:
-            client.sendall(b"POST %s HTTP/1.1\r\nhost: x\r\ncontent-length: 10\r\n\r\n{" % path)
-            assert read_answer(client)[0] == 408
-
-
-def test_what_is_not_http_gets_an_error_in_the_apis_shape(serve):
-    with connect(serve(POLICY)) as client:
-        client.sendall(b"hello\r\n\r\n")
-        status, body = read_answer(client)
-    assert (status, json.loads(body)["error"]["type"]) == (400, "invalid_request_error")

@@ -184,3 +184,10 @@ def test_the_log_is_json_lines_on_stderr_and_nothing_private_is_told(gateway, up
     told = gateway.logs() + gateway.http.get("/metrics").text
     assert [private for private in (API_KEY, "made-up-token", "a private prompt") if private in told] == []
     assert "alice-the-user" not in gateway.http.get("/metrics").text
+
+
+def test_metrics_can_have_a_port_of_their_own(serve):
+    gateway = serve("default: allow", config={"metrics_port": 0})
+    url = json.loads(gateway.logs().splitlines()[0])["metrics_url"]
+    assert "tool_gateway_policy_info" in gateway.http.get(f"{url}/metrics").text
+    assert gateway.http.get("/metrics").status_code == gateway.http.post(f"{url}/v1/messages").status_code == 404

@@ -1,9 +1,11 @@
-"""Sends workloads. A reply that lacks its allowed call stops the run, so no server wins by failing."""
+"""Sends workloads. A reply that lacks its allowed call is a failure, so no server wins by failing."""
 
 import asyncio
 import json
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
 from statistics import median
 
 import aiohttp
@@ -86,18 +88,20 @@ async def hold_streams(server: Server, workload: Workload, count: int, per_secon
     """Returns the most streams that were open at once, the errors, and the seconds that the longest took."""
     now_open = most_open = 0
 
+    def count_open(change: int) -> None:
+        nonlocal now_open, most_open
+        now_open += change
+        most_open = max(most_open, now_open)
+
+    def opened(on_end: ExitStack) -> None:
+        count_open(1)
+        on_end.callback(count_open, -1)
+
     async def stream(delay: float) -> float:
-        nonlocal now_open
-
-        def opened() -> None:
-            nonlocal now_open, most_open
-            now_open += 1
-            most_open = max(most_open, now_open)
-
         await asyncio.sleep(delay)
         started = time.monotonic()
-        await send(session, server, workload, opened)
-        now_open -= 1
+        with ExitStack() as on_end:
+            await send(session, server, workload, partial(opened, on_end))
         return time.monotonic() - started
 
     async with connect() as session:

@@ -1,19 +1,21 @@
-"""The gateway's CPU time when one size is ten times the usual."""
+"""The gateway's CPU time as one size grows. The second step shows what a request's fixed cost hides in the first."""
+
+from contextlib import ExitStack
 
 from benchmarks import servers
 from benchmarks.client import cpu_milliseconds
 from benchmarks.report import figure, table
-from benchmarks.workloads import SCALED, SMALL
+from benchmarks.workloads import FACTORS, SCALED, SMALL, policy
+
+_READS_ALL_INPUT = {"id": "secrets", "deny": "*", "input": {"**": {"secret": True}}}
 
 
 async def measure() -> None:
-    with (
-        servers.upstream() as upstream,
-        servers.gateway(upstream.url) as usual,
-        servers.gateway(upstream.url, rules=1000) as strict,
-    ):
-        pairs = {title: [(usual, each) for each in workloads] for title, workloads in SCALED.items()}
-        pairs["Rules on the same 25 tools: 100, 1,000"] = [(usual, SMALL), (strict, SMALL)]
-        times = {title: await cpu_milliseconds(cases, 10) for title, cases in pairs.items()}
-    rows = [[title, figure(one), figure(ten), f"{ten / one:.1f}"] for title, (one, ten) in times.items()]
-    table(["Size", "CPU, usual, ms", "CPU, ten times, ms", "Ratio"], rows)
+    with ExitStack() as stack:
+        url = stack.enter_context(servers.upstream()).url
+        policies = ({"rules": [*policy(100 * factor)["rules"], _READS_ALL_INPUT]} for factor in FACTORS)
+        gateways = [stack.enter_context(servers.gateway(url, each)) for each in policies]
+        cases = {title: [(gateways[0], each) for each in workloads] for title, workloads in SCALED.items()}
+        cases["100 rules on 25 tools"] = [(each, SMALL) for each in gateways]
+        rows = [[title, *map(figure, await cpu_milliseconds(each, 2))] for title, each in cases.items()]
+    table(["CPU, ms", *(f"{factor} times" if factor > 1 else "As it is" for factor in FACTORS)], rows)

@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.workloads import MODEL, Json, policy
+from benchmarks.workloads import MODEL, policy
+from gateway.messages.strict_json import Json
 from tests.support.gateway import API_KEY, COMMAND, ROOT, clean_env, eventually
 from tests.support.processes import memory
 
@@ -69,9 +70,9 @@ def bare(url: str, **env: str) -> Running:
     return _run("Bare pass-through", [sys.executable, "-m", "benchmarks.bare", "PORT", url], env=env)
 
 
-def gateway(url: str, rules: int = 100, **env: str) -> Running:
+def gateway(url: str, rules: Json | None = None, **env: str) -> Running:
     flags = ["--port", "PORT", "--upstream", url, "--policy", "policy.yaml", "--audit", "audit.jsonl"]
-    return _run("Tool Gateway", [*COMMAND, "serve", *flags], {"policy.yaml": json.dumps(policy(rules))}, env)
+    return _run("Tool Gateway", [*COMMAND, "serve", *flags], {"policy.yaml": json.dumps(rules or policy())}, env)
 
 
 def litellm(url: str) -> Running:

@@ -3,11 +3,9 @@
 import json
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
+from gateway.messages.strict_json import Json
 from tests.support.builders import assistant, call, events, reply, request, result, sse, text, tool, user
-
-Json = dict[str, Any]
 
 MODEL = "claude-sonnet-4-5"
 MARK = "workload:"
@@ -65,6 +63,10 @@ class Workload:
     def frames(self) -> list[bytes]:
         start, text_start, delta, *rest = events(self.message)
         deltas = [delta] * max(self.events - len(rest) - 2, 1)
+        if self.input_bytes:
+            whole, piece = json.dumps(self.message["content"][1]["input"]), rest[2]
+            parts = (whole[at : at + 50] for at in range(0, len(whole), 50))
+            rest[2:5] = [piece | {"delta": piece["delta"] | {"partial_json": part}} for part in parts]
         return [sse([event]) for event in (start, text_start, *deltas, *rest)]
 
 
@@ -75,10 +77,11 @@ PAUSED = Workload("paused", events=11, pause=2)
 LONG = Workload("long", events=25, gap=1)
 LONG_AND_LARGE = Workload("long-large", 200_000, 25, events=25, gap=1)
 DENIED = [Workload("denied", calls=FORBIDDEN), Workload("denied-stream", events=11, calls=FORBIDDEN)]
+FACTORS = (1, 10, 100)
 SCALED = {
-    "Request: 200 KB, 2 MB": [Workload(f"request-{n}", n, 25) for n in (200_000, 2_000_000)],
-    "Call input: 10 KB, 100 KB": [Workload(f"input-{n}", input_bytes=n) for n in (10_000, 100_000)],
-    "Events in one write: 200, 2,000": [Workload(f"events-{n}", events=n) for n in (200, 2_000)],
+    "A request of 200 KB": [Workload(f"request-{n}", 200_000 * n, 25) for n in FACTORS],
+    "A streamed call input of 10 KB": [Workload(f"input-{n}", events=1, input_bytes=10_000 * n) for n in FACTORS],
+    "200 events": [Workload(f"events-{n}", events=200 * n) for n in FACTORS],
 }
 ALL = [SMALL, PACED, BURST, PAUSED, LONG, LONG_AND_LARGE, *DENIED, *(each for row in SCALED.values() for each in row)]
 

@@ -83,15 +83,17 @@ def _field(path: FieldPath, spec: FieldConditions, scope: Scope) -> Condition:
         Gap.ABSENT: stating(YES if spec.optional or spec.present is False else NO, Gap.ABSENT.value),
         Gap.BLOCKED: stating(MAYBE, Gap.BLOCKED.value),
     }
-    test = _every(tests, scope) if tests else lambda value, call: there
+    # Resolving every word as a path is the dearest test, and a `not` beside it often spares that.
+    test = _every(tests, scope, last_first=bool(spec.mentions)) if tests else lambda value, call: there
+
+    name = "input" if path.text == "**" else path.text
 
     def judge(call: Call) -> Finding:
         values = path.values(call.input)
-        if per_command and call.focus and call.focus[0] in values:
+        if per_command and len(values) > 1 and call.focus and call.focus[0] in values:
             # The other lines of a list have turns of their own.
             values = [value for value in values if value == call.focus[0] or not isinstance(value, str)]
         finding = item_by_item([gaps[value] if type(value) is Gap else test(value, call) for value in values])
-        name = "input" if path.text == "**" else path.text
         return Finding(finding.answer, lambda harmless: [f"{name}: {fact}" for fact in finding.facts(harmless)])
 
     return Condition(f"input.{path.text}", judge, per_command)
@@ -122,16 +124,16 @@ def _once_a_line(test: ValueTest) -> ValueTest:
     return lambda value, call: call.once(test, value, call) if isinstance(value, str) else test(value, call)
 
 
-def _every(tests: list[ValueTest], scope: Scope) -> ValueTest:
+def _every(tests: list[ValueTest], scope: Scope, *, last_first: bool = False) -> ValueTest:
     # An allow rule goes on after a no, so that a denial can list every problem.
-    stops = scope.effect != "allow"
+    stops, ordered = scope.effect != "allow", tests[::-1] if last_first else tests
 
     def test(value: Any, call: Call) -> Finding:
         findings = []
-        for each in tests:
+        for each in ordered:
             findings.append(finding := each(value, call))
             if stops and finding.answer is NO:
                 return finding
-        return all_of(findings)
+        return all_of(findings[::-1] if last_first else findings)
 
     return tests[0] if len(tests) == 1 else test

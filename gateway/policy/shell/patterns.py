@@ -58,15 +58,21 @@ class _Pattern:
         """Whether these, after the right program, could make this command in another spelling."""
         if MANY in "".join(arguments):
             return self._has_subcommands(arguments)
-        # `--` can be the value of an option, and then it ends nothing.
-        ends = (at for at, word in enumerate(arguments) if word == "--" and not (at and _is_flag(arguments[at - 1])))
-        options = arguments[: next(ends, None)] if self.program != "find" and "--" in arguments else arguments
-        options = [word for word in options if word[:1] == "-" or not is_fixed(word)]
         return (
-            self._has_subcommands(arguments)
-            and all(any(_could_be_flag(word, each) for word in options for each in flag) for flag in self._flags)
+            (not self._flags or self._has_flags(arguments))
+            and self._has_subcommands(arguments)
             and all(any(_could_be(word, operand) for word in arguments) for operand in self._operands)
         )
+
+    def _has_flags(self, arguments: Sequence[str]) -> bool:
+        if self.program != "find" and "--" in arguments:
+            # `--` can be the value of an option, and then it ends nothing.
+            ends = (
+                at for at, word in enumerate(arguments) if word == "--" and not (at and _is_flag(arguments[at - 1]))
+            )
+            arguments = arguments[: next(ends, None)]
+        options = [word for word in arguments if word[:1] == "-" or not is_fixed(word)]
+        return all(any(_could_be_flag(word, each) for word in options for each in flag) for flag in self._flags)
 
     def _has_subcommands(self, arguments: Sequence[str]) -> bool:
         """They must be the first words that are neither flags nor, perhaps, the values of flags."""
@@ -100,7 +106,7 @@ class CommandPatterns:
             return YES, "*"
         name = program(words[0])
         candidates = self._candidates(name)
-        if len(candidates) > 1 and all(map(is_fixed, words)):
+        if len(candidates) > 1 and is_fixed("".join(words)):
             present = {shown(word).strip().lower() for word in words}
             candidates = [pattern for pattern in candidates if pattern.literals <= present]
         for pattern in candidates:

@@ -21,13 +21,16 @@ BODIES = [json.dumps(request("read", "wipe", system="x" * 200_000, stream=each))
 FORBIDDEN_INPUT = "everything"
 
 _CLIENTS = 12
-_SLACK = 15 * 10**6
+# Failed requests wait for the cycle collector, which levels off at about 15 MB.
+_SLACK = 25 * 10**6
 
 
 def honest(recorded):
     """The upstream's answer when nothing is wrong."""
     message = reply(text("Hello"), call("wipe", {"what": FORBIDDEN_INPUT}), call("read", {"what": "news"}))
-    if recorded.body == BODIES[0]:
+    # The upstream keeps each request, and a long run sends gigabytes.
+    streamed, recorded.body = recorded.body == BODIES[0], b""
+    if streamed:
         return Raw([sse([event]) for event in events(message)], content_type="text/event-stream")
     return Raw([json.dumps(message).encode()])
 

@@ -16,6 +16,7 @@ from gateway.proxy.compression import expand
 HUNG_UP = 499
 
 _WRITE_BUFFER = 64 * 1024
+_LINGER_SILENCE_SECONDS = 2
 
 
 class Client:
@@ -95,32 +96,31 @@ class Client:
 
     async def start(self, status: int, headers: Headers) -> None:
         self.status = status
-        if self._unread:
-            headers = [*headers, (b"connection", b"close")]
         await self._send({"type": "http.response.start", "status": status, "headers": headers})
 
     async def write(self, data: bytes, *, last: bool = False) -> None:
-        self._lingers = last and self._unread and not self.stalled
-        await self._send({"type": "http.response.body", "body": data, "more_body": not last or self._lingers})
+        await self._send({"type": "http.response.body", "body": data, "more_body": not last})
         if last:
             self._stop_watching()
 
     async def respond(self, status: int, headers: Headers, body: bytes) -> None:
-        await self.start(status, [*headers, (b"content-length", b"%d" % len(body))])
+        closing = [(b"connection", b"close")] if self._unread else []
+        await self.start(status, [*headers, *closing, (b"content-length", b"%d" % len(body))])
+        self._lingers = self._unread and not self.stalled
         if len(body) > _WRITE_BUFFER:
             # A second write waits for the client, so that a reply which fills memory still counts as under way.
             await self.write(body)
             body = b""
-        await self.write(body, last=True)
+        await self.write(body, last=not self._lingers)
 
     async def linger(self) -> None:
         """Drops the rest of a body that was answered early. To close on it would reset the answer away."""
         if self._lingers:
             with suppress(TimeoutError):
                 async with asyncio.timeout(self._silence):
-                    while self._unread:
-                        self._unread = (await self._receive()).get("more_body", False)
-            await self._send({"type": "http.response.body"})
+                    while (await asyncio.wait_for(self._receive(), _LINGER_SILENCE_SECONDS)).get("more_body"):
+                        pass
+            await self.write(b"", last=True)
 
     async def _watch(self) -> None:
         await self._receive()

@@ -45,6 +45,7 @@ class Connection(HttpToolsProtocol):
                 self._refuse(ApiError(400, "the request is not valid HTTP/1.1"))
             if not self._room:
                 self._refuse(ApiError(431, f"the request's headers are larger than {_LARGEST_HEAD} bytes"))
+        # Also for the rest of an upload that the upstream answered early, which uvicorn drops with no end in sight.
         if self._idle:
             self._start_waiting()
 

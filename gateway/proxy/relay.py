@@ -15,6 +15,8 @@ from gateway.proxy.judge import Judge
 from gateway.proxy.services import Services
 from gateway.proxy.upstream import Response
 
+_GRACE_SECONDS = 5
+
 
 async def relay_unread(client: Client, response: Response) -> None:
     headers = response.headers
@@ -80,21 +82,32 @@ class StreamRelay:
 
     async def run(self) -> None:
         try:
-            async for chunk in self._response.chunks():
-                await self._pass(self._filter.feed(chunk))
-            await self._pass(self._filter.finish())
-        except ApiError as error:
+            await self._pass_all()
+        except ApiError:
             # What came before the fault goes out, so that the client sees the same however the bytes were split.
             await self._write(self._filter.take())
-            # An error after a whole message would have the client ask again, and run its calls twice.
-            if not (isinstance(error, UpstreamError) and error.kind == "broken" and self._filter.stopped):
-                raise
+            raise
         finally:
             self._stop_pinging()
             await self._account_for_the_unfinished()
         if self._filter.upstream_failed:
             self._services.metrics.upstream_errors.labels("event").inc()
         await self._client.write(b"", last=True)
+
+    async def _pass_all(self) -> None:
+        """After a whole message, a drop or a stall is no error: the client would ask again, and run its calls twice."""
+        try:
+            async with asyncio.timeout(None) as grace:
+                async for chunk in self._response.chunks():
+                    await self._pass(self._filter.feed(chunk))
+                    if self._filter.stopped and grace.when() is None:
+                        silence = self._services.config.caps.upstream_silence_seconds
+                        grace.reschedule(self._now() + min(_GRACE_SECONDS, silence / 2))
+        except (TimeoutError, UpstreamError) as error:
+            if not (self._filter.stopped and (isinstance(error, TimeoutError) or error.kind == "broken")):
+                raise
+        else:
+            await self._pass(self._filter.finish())
 
     async def _pass(self, replies: Iterator[Reply]) -> None:
         for reply in replies:

@@ -112,31 +112,40 @@ class Upstream:
         if not isinstance(request.stream, httpx.ByteStream):
             request.stream = _Watched(request.stream, watchdog)
         try:
-            return await self._transport.handle_async_request(request)
+            response = await self._transport.handle_async_request(request)
         except httpx.TimeoutException:
             raise UpstreamError("connect", f"the upstream at {request.url.host} did not accept a connection") from None
         except (httpx.TransportError, aiohttp.ClientError) as error:
             cause = type(error.__cause__ or error).__name__
             raise UpstreamError("connect", f"the upstream at {request.url.host} gave no answer ({cause})") from None
+        if isinstance(request.stream, _Watched):
+            request.stream.answered = True
+        return response
 
     async def close(self) -> None:
         await self._transport.aclose()
 
 
 class _Watched(httpx.AsyncByteStream):
-    """A body of which each piece that the upstream takes is a sign of life. The wait for a piece is the client's."""
+    """A body of which each piece that the upstream takes is a sign of life."""
 
     def __init__(self, stream: object, watchdog: Watchdog) -> None:
         assert isinstance(stream, httpx.AsyncByteStream)
         self._stream, self._watchdog = stream, watchdog
+        self.answered = False
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
-        self._watchdog.rest()
+        self._wait_for_client()
         async for piece in self._stream:
             self._watchdog.wait()
             yield piece
-            self._watchdog.rest()
+            self._wait_for_client()
         self._watchdog.wait()
+
+    def _wait_for_client(self) -> None:
+        # Once the answer has begun, the transport no longer reports a body that fails, so only the watchdog can end it.
+        if not self.answered:
+            self._watchdog.rest()
 
 
 def _slice_body(request: httpx.Request) -> None:

@@ -1,6 +1,7 @@
 """HTTP as clients other than the SDKs speak it."""
 
 import json
+import socket
 import time
 from contextlib import closing
 from http.client import HTTPConnection
@@ -8,7 +9,7 @@ from http.client import HTTPConnection
 import pytest
 
 from tests.support.builders import events, reply, request, sse, text
-from tests.support.gateway import PATIENCE, eventually
+from tests.support.gateway import PATIENCE, eventually, run_gateway
 from tests.support.wire import Gated, connect, post, raw_json, read_answer
 
 POLICY = "default: allow"
@@ -67,7 +68,7 @@ def test_a_client_that_asks_before_it_sends_is_told_to_go_on(serve, upstream):
 
 
 def test_a_refusal_before_the_body_ends_the_connection(serve):
-    with connect(serve(POLICY, config={"caps": {"client_silence_seconds": 0.2}})) as client:
+    with connect(serve(POLICY, config={"caps": {"client_silence_seconds": 600}})) as client:
         client.sendall(head(b"/nowhere", b"expect: 100-continue\r\ncontent-length: 9\r\n"))
         answer = read_all(client)
     assert answer.startswith(b"HTTP/1.1 404") and b"connection: close" in answer
@@ -88,6 +89,23 @@ def test_a_pause_in_an_upload_is_not_the_upstreams_silence(serve, upstream):
         time.sleep(1.5)
         client.sendall(b"b")
         assert read_answer(client) == (200, b"{}")
+
+
+@pytest.mark.parametrize("stalls", [False, True])
+def test_an_upload_that_is_answered_early_ends(stalls):
+    caps = {"client_silence_seconds": 600, "upstream_silence_seconds": 1}
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        with run_gateway(POLICY, url, config={"caps": caps}) as gateway, connect(gateway) as client:
+            client.sendall(head(b"/v1/files", b"content-length: 9\r\n") + b"a")
+            with listener.accept()[0] as api:
+                api.recv(9999)
+                api.sendall(b"HTTP/1.1 413 Large\r\ntransfer-encoding: chunked\r\n\r\n")
+                time.sleep(0.2)
+                client.sendall(b"b")
+                api.sendall(b"" if stalls else b"2\r\nno\r\n0\r\n\r\n")
+                assert read_answer(client)[0] == (504 if stalls else 413)
+            eventually(lambda: gateway.metric("tool_gateway_active_requests") == 0)
 
 
 def test_pipelined_requests_are_answered_in_order(serve, upstream):

@@ -104,9 +104,10 @@ def test_a_broken_stream_releases_no_call(serve, upstream, answer):
     assert "message_stop" not in [event["type"] for event in read_sse(response.content)]
 
 
-def test_a_connection_lost_after_the_message_costs_nothing(serve, upstream):
-    upstream.script(dropped(sse(STREAM)))
-    assert serve(POLICY).post(REQUEST).content == sse(STREAM)
+@pytest.mark.parametrize("fault", [dropped, Gated], ids=["drop", "stall"])
+def test_a_fault_after_the_message_costs_nothing(serve, upstream, fault):
+    upstream.script(fault(sse(STREAM)))
+    assert serve(POLICY, config={"caps": {"upstream_silence_seconds": 2}}).post(REQUEST).content == sse(STREAM)
 
 
 def test_a_stream_that_ends_cleanly_after_its_stop_reason_is_still_judged(serve, upstream):

@@ -50,16 +50,12 @@ class Tools:
         return Tools([*self.remote], {**self._listed}, {**self._added}, {*self._withdrawn}, {*self._mcp_servers})
 
     def read(self, request: Json) -> None:
-        if servers := objects(request.get("mcp_servers")):
+        if servers := [*map(_without_token, objects(request.get("mcp_servers")))]:
             # A thread's continuation may repeat them.
-            self.remote = [
-                each
-                for each in self.remote
-                if not each[0].startswith("mcp.") or each[1] not in map(_without_token, servers)
-            ]
+            self.remote = [each for each in self.remote if not each[0].startswith("mcp.") or each[1] not in servers]
         for server in servers:
             self._mcp_servers.add(name := text_of(server.get("name")) or "")
-            self.remote.append((f"mcp.{name}", _without_token(server)))
+            self.remote.append((f"mcp.{name}", server))
         for definition in objects(request.get("tools")):
             self._define(definition, self._listed)
 

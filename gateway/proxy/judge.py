@@ -49,11 +49,9 @@ class Judge:
         if not conversation.tools or not conversation.tools.remote:
             return
         sources = [(name, dumps(definition)) for name, definition in conversation.tools.remote]
+        past = self._past()
         try:
-            calls = [
-                Call(name, plain(source), conversation.model, False, self._user, self._past())
-                for name, source in sources
-            ]
+            calls = [Call(name, plain(source), conversation.model, False, self._user, past) for name, source in sources]
         except ValueError:
             raise ApiError(
                 400, "a server tool's definition holds a number or a character that is out of range"

@@ -18,7 +18,7 @@ from gateway.proxy.connection import Connection
 from gateway.proxy.services import Services
 
 _BACKLOG = 4096
-_LINGER_SECONDS = 5
+_LISTEN_ON_SECONDS = 5
 _DRAIN_SECONDS = 600
 # Longer than common load balancers keep an idle connection, so that it is never the gateway that closes one in use.
 _KEEP_ALIVE_SECONDS = 75
@@ -54,7 +54,7 @@ class _Server(uvicorn.Server):
 
     def _stop(self) -> None:
         if self.services and not self.services.stopping:
-            self.services.stopping, self._listen_until = True, time.monotonic() + _LINGER_SECONDS
+            self.services.stopping, self._listen_until = True, time.monotonic() + _LISTEN_ON_SECONDS
 
     async def on_tick(self, counter: int) -> bool:
         # A worker whose parent was killed would hold on to the port, and nobody would replace it.

@@ -78,9 +78,9 @@ def allowed(replies):
     return [(use.name, use.input) for each in replies for use in each.tool_uses() if use.name != "bad" and not use.flaw]
 
 
-def check_stream(data, on_deny, cuts, framing, read):
+def check_stream(rng, data, framing, read):
     """Returns what became of it."""
-    results = []
+    cuts, on_deny, results = rng.choices(range(len(data) + 1), k=30), rng.choice(["notice", "feedback"]), []
     for edges in ([0, len(data)], [0, *sorted(cuts), len(data)]):
         sent, judged = [], []
         try:
@@ -107,8 +107,7 @@ def test_server_sent_events():
         data = data.replace(b"\n", rng.choice([b"\n", b"\n", b"\r\n", b"\r"]))
         for _ in range(rng.choice([0, 0, 1, 2])):
             data = change_bytes(rng, data)
-        cuts = rng.choices(range(len(data) + 1), k=30)
-        seen[check_stream(data, rng.choice(["notice", "feedback"]), cuts, ServerSentEvents, sdk_events)] += 1
+        seen[check_stream(rng, data, ServerSentEvents, sdk_events)] += 1
     assert_varied(seen)
 
 
@@ -117,8 +116,7 @@ def test_bedrock_frames():
     for _ in range(COUNT):
         data = frames(some_events(rng))
         data = change_bytes(rng, data) if rng.random() < 0.1 else data
-        cuts = rng.choices(range(len(data) + 1), k=30)
-        seen[check_stream(data, rng.choice(["notice", "feedback"]), cuts, EventStream, read_frames)] += 1
+        seen[check_stream(rng, data, EventStream, read_frames)] += 1
     assert_varied(seen)
 
 

@@ -46,8 +46,7 @@ class Tool:
                 is_line = field in ("command", "cmd") and isinstance(call.input[field], str)
                 shell: list[Guess] = [Commands(field, call.tool)] if is_line else []
                 self._guesses[field] = shell + [kind(field) for kind in GUESSES]
-            values = FieldPath(field).values(call.input)
-            if field in self._guesses and values != [Gap.ABSENT]:
+            if field in self._guesses and (values := FieldPath(field).values(call.input)) != [Gap.ABSENT]:
                 self._present[field] += Gap.ABSENT not in values
                 for guess in self._guesses[field]:
                     for value in values:
